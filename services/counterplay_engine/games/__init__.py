@@ -1,0 +1,1 @@
+"""Games, their sequence form, and the ways to obtain one."""

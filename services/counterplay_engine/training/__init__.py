@@ -1,0 +1,1 @@
+"""The PSRO loop, with its meta-solvers, oracles and expansion rules."""
