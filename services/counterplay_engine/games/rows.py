@@ -1,6 +1,6 @@
 """Sparse matrices for kernels, in which a full row runs at dense speed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,14 @@ class Rows(NamedTuple):
     def dense(cls, matrix: Floats) -> "Rows":
         start = np.arange(0, matrix.size + 1, matrix.shape[1], dtype=np.uint32)
         return cls(start, np.empty(0, np.uint32), matrix.ravel())
+
+    def to_scipy(self, width: int) -> Any:
+        from scipy import sparse
+
+        if self.column.size < self.value.size:
+            return sparse.csr_array(self.value.reshape(-1, width))
+        indices = self.column.astype(np.int32), self.start.astype(np.int32)
+        return sparse.csr_array((self.value, *indices), shape=(self.start.size - 1, width))
 
 
 @kernel

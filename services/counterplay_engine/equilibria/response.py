@@ -1,0 +1,74 @@
+"""Exact best responses and exploitability, on the sequence form. Values are normalised."""
+
+import numpy as np
+
+from counterplay_engine.games.form import Profile, SequenceForm
+from counterplay_engine.games.rows import Rows, multiply
+from counterplay_engine.games.treeplex import Treeplex, realise
+from counterplay_engine.kernel import Floats, kernel
+
+
+@kernel
+def back_up(treeplex: Treeplex, values: Floats) -> float:
+    """Turn a gradient into each sequence's value under best play, in place, and return the root's."""
+    start, parent = treeplex
+    for i in range(parent.size - 1, -1, -1):
+        best = -np.inf
+        for s in range(start[i], start[i + 1]):
+            best = max(best, values[s])
+        values[parent[i]] += best
+    return float(values[0])
+
+
+@kernel
+def follow_best(treeplex: Treeplex, values: Floats, plan: Floats) -> None:
+    """Write the pure plan that takes the first best action wherever it arrives."""
+    start, parent = treeplex
+    plan[:] = 0.0
+    plan[0] = 1.0
+    for i in range(parent.size):
+        if plan[parent[i]] > 0.0:
+            best = start[i]
+            for s in range(start[i], start[i + 1]):
+                if values[s] > values[best]:
+                    best = s
+            plan[best] = 1.0
+
+
+@kernel
+def response_value(treeplex: Treeplex, payoffs: Rows, opponent_plan: Floats) -> float:
+    values = np.empty(treeplex.start[-1])
+    multiply(payoffs, opponent_plan, values)
+    return back_up(treeplex, values)
+
+
+@kernel
+def _value_against(treeplex: Treeplex, payoffs: Rows, opponent: Treeplex, policy: Floats) -> float:
+    plan = np.empty(policy.size + 1)
+    for s in range(policy.size):
+        plan[s + 1] = policy[s]
+    realise(opponent, plan, plan)
+    return response_value(treeplex, payoffs, plan)
+
+
+def best_response(treeplex: Treeplex, gradient: Floats) -> Floats:
+    """A pure plan that earns the most against `gradient`."""
+    values, plan = gradient.copy(), np.empty_like(gradient)
+    back_up(treeplex, values)
+    follow_best(treeplex, values, plan)
+    return plan
+
+
+def value_bounds(form: SequenceForm, policies: Profile) -> tuple[float, float]:
+    """What player 1's policy is sure to win, and the most that player 2's can lose."""
+    first, second = form.treeplexes
+    return (
+        -_value_against(second, form.payoffs[1], first, policies[0]),
+        _value_against(first, form.payoffs[0], second, policies[1]),
+    )
+
+
+def exploitability(form: SequenceForm, policies: Profile) -> float:
+    """NashConv / 2."""
+    lower, upper = value_bounds(form, policies)
+    return max(upper - lower, 0.0) / 2

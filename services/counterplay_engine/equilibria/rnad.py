@@ -1,0 +1,101 @@
+"""Regularised Nash Dynamics on the sequence form.
+
+Each player's payoff is penalised by the KL divergence from a reference policy. Mirror steps approach the
+regularised game's one equilibrium, which then becomes the reference.
+"""
+
+import numpy as np
+
+from counterplay_engine.games.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.rows import Rows, multiply
+from counterplay_engine.games.treeplex import Treeplex, realise
+from counterplay_engine.kernel import Floats, kernel
+
+_LOG, _REFERENCE, _LOCAL, _PLAN, _VALUE, _STAKE = range(6)
+_PENALTY = 0.02
+_RATE = 0.5
+_STEPS_PER_REFERENCE = 300
+_LOWEST_LOG = -25.0  # an action stays close enough to return quickly once it is worth playing
+
+
+@kernel
+def _step(treeplex: Treeplex, payoffs: Rows, sizes: Rows, own: Floats, other: Floats) -> None:
+    start, parent = treeplex
+    log, reference, local = own[_LOG], own[_REFERENCE], own[_LOCAL]
+    value, stake = own[_VALUE], own[_STAKE]
+    multiply(payoffs, other[_PLAN], value)
+    # Counterfactual values shrink with the chance of getting there. Measuring them against the payoff at
+    # stake, which shrinks alike, lets one rate and one penalty serve the whole tree.
+    multiply(sizes, other[_PLAN], stake)
+    for i in range(parent.size - 1, -1, -1):
+        first, last = start[i], start[i + 1]
+        scale, top, total = 1e-200, -np.inf, 0.0
+        for s in range(first, last):
+            scale = max(scale, stake[s])
+        for s in range(first, last):
+            regularised = value[s] - _PENALTY * scale * (log[s] - reference[s])
+            value[parent[i]] += local[s] * regularised
+            stake[parent[i]] += local[s] * stake[s]
+            log[s] += _RATE * regularised / scale
+            top = max(top, log[s])
+        for s in range(first, last):
+            log[s] = max(log[s] - top, _LOWEST_LOG)
+            local[s] = np.exp(log[s])
+            total += local[s]
+        normaliser = np.log(total)
+        for s in range(first, last):
+            local[s] /= total
+            log[s] -= normaliser
+    realise(treeplex, local, own[_PLAN])
+
+
+@kernel
+def _run(
+    treeplexes: tuple[Treeplex, Treeplex],
+    payoffs: tuple[Rows, Rows],
+    sizes: tuple[Rows, Rows],
+    states: Profile,
+    done: int,
+    updates: Floats,
+) -> None:
+    """Take a step for each row of `updates`; if it has columns, record player 2's change of policy there."""
+    local = states[1][_LOCAL]
+    for t in range(updates.shape[0]):
+        for s in range(updates.shape[1]):
+            updates[t, s] = -local[s + 1]
+        for seat in range(2):
+            own = states[seat]
+            if (done + t) % _STEPS_PER_REFERENCE == 0:
+                for s in range(own.shape[1]):
+                    own[_REFERENCE, s] = own[_LOG, s]
+            _step(treeplexes[seat], payoffs[seat], sizes[seat], own, states[1 - seat])
+        for s in range(updates.shape[1]):
+            updates[t, s] += local[s + 1]
+
+
+class RegularisedNashDynamics:
+    def __init__(self, form: SequenceForm, start: Profile | None = None) -> None:
+        """`start` must give every action some probability."""
+        self._form = form
+        self._done = 0
+        first, second = (rows._replace(value=np.abs(rows.value)) for rows in form.payoffs)
+        self._sizes = first, second
+        self._states = np.zeros((6, form.treeplexes[0].sequences)), np.zeros((6, form.treeplexes[1].sequences))
+        for seat, state, policy in zip(SEATS, self._states, start or form.uniform(), strict=True):
+            state[_LOCAL, 1:], state[_LOG, 1:] = policy, np.log(policy)
+            state[_PLAN] = form.treeplexes[seat].plan(policy)
+
+    def _fill(self, updates: Floats) -> Floats:
+        _run(self._form.treeplexes, self._form.payoffs, self._sizes, self._states, self._done, updates)
+        self._done += len(updates)
+        return updates
+
+    def advance(self, iterations: int) -> None:
+        self._fill(np.empty((iterations, 0)))
+
+    def updates(self, iterations: int) -> Floats:
+        """Advance, and return each step's change to player 2's policy: (iterations, policy length)."""
+        return self._fill(np.empty((iterations, self._form.treeplexes[1].sequences - 1)))
+
+    def candidates(self) -> list[Profile]:
+        return [(self._states[0][_LOCAL, 1:].copy(), self._states[1][_LOCAL, 1:].copy())]

@@ -1,0 +1,176 @@
+"""Loading OpenSpiel games by name, and compiling their trees to the sequence form."""
+
+import difflib
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import pyspiel
+
+from counterplay_engine.clock import Clock
+from counterplay_engine.errors import InputError, LimitError
+from counterplay_engine.games.tree import MAX_NODES, Infoset, TreeBuilder, TreeGame
+
+VERSION: str = pyspiel.__version__
+_TERMINAL, _CHANCE, _SIMULTANEOUS = (
+    int(pyspiel.PlayerId.TERMINAL),
+    int(pyspiel.PlayerId.CHANCE),
+    int(pyspiel.PlayerId.SIMULTANEOUS),
+)
+_CONSTANT_SUM = (pyspiel.GameType.Utility.ZERO_SUM, pyspiel.GameType.Utility.CONSTANT_SUM)
+_SAMPLE_WIDTH = 200
+
+
+class TreeTooLarge(LimitError):
+    """The game is playable, but its tree cannot be compiled."""
+
+
+def _nested(parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The parameters of a game, and of each game that it wraps."""
+    yield parameters
+    for value in parameters.values():
+        if isinstance(value, dict):
+            yield from _nested(value)
+
+
+def _check_parameters(parameters: dict[str, Any]) -> None:
+    """Catch what OpenSpiel would report badly, or should not be asked to do."""
+    types = {kind.short_name: kind for kind in pyspiel.registered_games()}
+    name = parameters.get("name", "")
+    if name not in types:
+        close = difflib.get_close_matches(name, types, 1)
+        hint = f"did you mean {close[0]!r}? " if close else ""
+        raise InputError(f"unknown game {name!r}: {hint}`counterplay games` lists the games")
+    if name.endswith("_ir"):
+        raise InputError(
+            f"{name} has imperfect recall: its players forget their own past, so it has no sequence form. "
+            f"Use {name.removesuffix('_ir')}"
+        )
+    known = types[name].parameter_specification
+    for key in parameters.keys() - {"name"}:
+        if "file" in key:
+            raise InputError(f"{name}: the parameter {key!r} reads a file; pass the file's path as the game")
+        if key not in known:
+            raise InputError(f"{name} has no parameter {key!r}; it has: {', '.join(known) or 'none'}")
+
+
+def load(spec: str) -> Any:
+    """The OpenSpiel game with this game string, if it is two-player and constant-sum."""
+    try:
+        for parameters in _nested(pyspiel.game_parameters_from_string(spec)):
+            _check_parameters(parameters)
+        game = pyspiel.load_game(spec)
+    except InputError:
+        raise
+    except (RuntimeError, ValueError, IndexError) as error:
+        raise InputError(f"OpenSpiel cannot load {spec!r}: {str(error).strip()}") from None
+    if game.num_players() != 2:
+        raise InputError(f"{spec} has {game.num_players()} players; use a two-player game")
+    if game.get_type().utility not in _CONSTANT_SUM:
+        raise InputError(f"{spec} is general-sum; use a two-player zero-sum or constant-sum game")
+    return game
+
+
+def is_built_in(spec: str) -> bool:
+    """Whether the game's rules are OpenSpiel's own, and so are fixed by the name and OpenSpiel's version."""
+    wrapped = list(_nested(pyspiel.game_parameters_from_string(spec)))[1:]
+    games = [load(spec), *(pyspiel.load_game(pyspiel.game_parameters_to_string(p)) for p in wrapped)]
+    return all(type(game).__module__.startswith("pyspiel") for game in games)
+
+
+def catalogue() -> dict[str, str]:
+    """Registered games that can be two-player and constant-sum."""
+    return {
+        kind.short_name: f"OpenSpiel: {kind.long_name}"
+        for kind in pyspiel.registered_games()
+        if kind.min_num_players <= 2 <= kind.max_num_players
+        and kind.utility in _CONSTANT_SUM
+        and kind.default_loadable
+        and not kind.short_name.endswith("_ir")
+    }
+
+
+def estimate_nodes(game: Any, enough: float) -> float:
+    """Estimate the tree's size from a sample of each level, stopping once it passes `enough`."""
+    rng = random.Random(0)
+    level, weight, total = [game.new_initial_state()], 1.0, 1.0
+    while level and total <= enough:
+        # A simultaneous node's flat actions are its joint moves.
+        moves = [(state, action) for state in level for action in state.legal_actions()]
+        total += weight * len(moves)
+        sample = rng.sample(moves, min(len(moves), _SAMPLE_WIDTH))
+        weight *= len(moves) / max(len(sample), 1)
+        level = [child for state, action in sample if not (child := state.child(action)).is_terminal()]
+    return total
+
+
+def check_fits(game: Any) -> None:
+    """Refuse, without walking it, a tree that cannot be compiled."""
+    if game.get_type().chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        raise TreeTooLarge(f"{game} does not list its chance outcomes, so its tree cannot be compiled")
+    # The margin covers the estimate's error; the walk itself enforces the exact limit.
+    if estimate_nodes(game, 1.5 * MAX_NODES) > 1.5 * MAX_NODES:
+        raise _too_large(game)
+
+
+def _too_large(game: Any) -> TreeTooLarge:
+    return TreeTooLarge(
+        f"the tree of {game} is past the limit of {MAX_NODES:,} nodes; choose parameters that make it smaller"
+    )
+
+
+class _Infosets:
+    """Finds the information set of a state, adding it to the builder when it is new."""
+
+    def __init__(self, game: Any, builder: TreeBuilder) -> None:
+        kind = game.get_type()
+        self._builder = builder
+        self._known: tuple[dict[Any, Any], ...] = ({}, {})
+        self._named = kind.provides_information_state_string
+        if not self._named and kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION:
+            raise InputError(f"{game} has no information-state strings, so what a player knows is undefined")
+
+    def moves(self, state: Any, seat: int, parent: int) -> list[tuple[int, int]]:
+        """The (sequence, action) pairs open to the seat."""
+        name = state.information_state_string(seat) if self._named else state.history_str()
+        # Some games' strings forget the player's own past moves, so the key has the parent sequence too.
+        moves: list[tuple[int, int]] | None = self._known[seat].get((parent, name))
+        if moves is None:
+            actions = state.legal_actions(seat)
+            labels = [state.action_to_string(seat, action) for action in actions]
+            first = self._builder.add_infoset(seat, parent, Infoset(name, labels, actions, state.history()))
+            moves = self._known[seat][parent, name] = list(enumerate(actions, first))
+        return moves
+
+
+def compile_tree(game: Any, clock: Clock) -> TreeGame:
+    check_fits(game)
+    builder = TreeBuilder()
+    infosets = _Infosets(game, builder)
+    stack = [(game.new_initial_state(), 0, 0, 1.0)]
+    for node in range(MAX_NODES):
+        if node % 50_000 == 0:
+            clock.expired(note=f"compiling {game}: {node:,} nodes")
+        state, first, second, chance = stack.pop()
+        player = state.current_player()
+        if player == _TERMINAL:
+            builder.add_leaf(first, second, chance, state.returns())
+        elif player == _CHANCE:
+            outcomes = reversed(state.chance_outcomes())
+            stack += [(state.child(action), first, second, chance * p) for action, p in outcomes]
+        elif player == _SIMULTANEOUS:
+            # A player with no legal action sits this move out.
+            rows = infosets.moves(state, 0, first) if state.legal_actions(0) else [(first, 0)]
+            columns = infosets.moves(state, 1, second) if state.legal_actions(1) else [(second, 0)]
+            for row, row_action in reversed(rows):
+                for column, column_action in reversed(columns):
+                    child = state.clone()
+                    child.apply_actions([row_action, column_action])
+                    stack.append((child, row, column, chance))
+        elif player == 0:
+            stack += [(state.child(a), s, second, chance) for s, a in reversed(infosets.moves(state, 0, first))]
+        else:
+            stack += [(state.child(a), first, s, chance) for s, a in reversed(infosets.moves(state, 1, second))]
+        if not stack:
+            return builder.build(str(game), openspiel=True)
+    raise _too_large(game)
