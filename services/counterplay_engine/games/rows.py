@@ -100,6 +100,9 @@ class RowStack:
         self._value[first:last] = vector[columns]
         self._start.append(last)
 
+    def replace(self, start: Indices, column: Indices, value: Floats) -> None:
+        self._start, self._column, self._value = start.tolist(), column, value
+
     def pop(self) -> None:
         self._start.pop()
 

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay_engine.errors import SolverError
+from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.games.form import SEATS, Profile, SequenceForm
 from counterplay_engine.games.rows import RowStack
 from counterplay_engine.games.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
 from counterplay_engine.training import cutting_planes
 from counterplay_engine.training.cutting_planes import Cuts
+from counterplay_engine.training.oracle import Measurement
 
 _MAX_RESTARTS = 200
 
@@ -45,19 +47,28 @@ class Hull:
             self.gradients.push(gradient)
         self.optimum = self._solve(-np.inf)
 
-    def guarantee_with(self, gradient: Floats, floor: float) -> float:
-        """The guarantee if this member joined; or some lower figure, if that would not pass `floor`."""
+    def optimum_with(self, gradient: Floats, floor: float) -> Optimum:
+        """The optimum if this member joined; or something worse, if that would not guarantee over `floor`."""
         self.gradients.push(gradient)
         try:
-            return self._solve(floor).guarantee
+            return self._solve(floor)
         finally:
             self.gradients.pop()
 
-    def counter(self) -> Floats:
-        """The responder's plan that holds every mixture of the members to the guarantee."""
+    def counter(self, optimum: Optimum) -> Floats:
+        """The responder's plan that holds every mixture of the members to the optimum's guarantee."""
         plan = np.zeros(self.responder.sequences)
-        cutting_planes.mix_cuts(self.optimum.cuts, plan)
+        cutting_planes.mix_cuts(optimum.cuts, plan)
         return plan
+
+    def save(self) -> Arrays:
+        mixture, guarantee, cuts = self.optimum
+        return {"mixture": mixture, "guarantee": np.array([guarantee]), **nest("cuts", cuts._asdict())}
+
+    def restore(self, gradients: Iterable[Floats], arrays: Arrays) -> None:
+        for gradient in gradients:
+            self.gradients.push(gradient)
+        self.optimum = Optimum(arrays["mixture"], float(arrays["guarantee"][0]), Cuts(**unnest("cuts", arrays)))
 
     def _solve(self, floor: float) -> Optimum:
         mixture, guarantee, old = self.optimum
@@ -85,17 +96,12 @@ class Hull:
         raise SolverError(f"the least exploitable mixture of {members} members did not converge")
 
 
-class LeastExploitable(NamedTuple):
-    value: float  # population exploitability, normalised
-    mixtures: Profile
-
-
-def least_exploitable(hulls: Sequence[Hull]) -> LeastExploitable:
+def least_exploitable(hulls: Sequence[Hull]) -> Measurement:
     first, second = (hull.optimum for hull in hulls)
-    return LeastExploitable(max(-first.guarantee - second.guarantee, 0.0) / 2, (first.mixture, second.mixture))
+    return Measurement(max(-first.guarantee - second.guarantee, 0.0) / 2, (first.mixture, second.mixture))
 
 
-def population_exploitability(form: SequenceForm, members: Sequence[Profile], shared: bool) -> LeastExploitable:
+def population_exploitability(form: SequenceForm, members: Sequence[Profile], shared: bool) -> Measurement:
     """The least exploitability of any mixture of these policies, with one mixture or one for each seat."""
 
     def gradients(seat: int) -> Iterable[Floats]:
@@ -116,4 +122,4 @@ def population_exploitability(form: SequenceForm, members: Sequence[Profile], sh
         np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2 for a, b in zip(gradients(1), gradients(0), strict=True)
     )
     mixture, guarantee, _ = hull.optimum
-    return LeastExploitable(max(-guarantee, 0.0), (mixture, mixture))
+    return Measurement(max(-guarantee, 0.0), (mixture, mixture))
