@@ -1,0 +1,1 @@
+"""The contract between the SDK and the services: protos, errors, options and stored envelopes."""

@@ -1,0 +1,1 @@
+"""The services: thin servicers over the engine, with jobs, storage and metrics."""

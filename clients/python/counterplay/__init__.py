@@ -1,0 +1,52 @@
+"""Counterplay: equilibria, PSRO populations and portfolios for two-player zero-sum games."""
+
+from counterplay.client import Client, connect
+from counterplay.games import Game, Infoset
+from counterplay.jobs import Job, Progress
+from counterplay.population import Point, Population
+from counterplay.results import CostPoint, Equilibrium, Evaluation, Exploitability, Portfolio
+from counterplay.study import Observation, Study
+from counterplay_api.errors import (
+    ComputationFailed,
+    DamagedData,
+    Error,
+    InvalidInput,
+    JobStopped,
+    LimitExceeded,
+    NotFound,
+    QueueFull,
+    Timeout,
+    Unauthenticated,
+    Unavailable,
+    WrongState,
+)
+
+__all__ = [
+    "Client",
+    "ComputationFailed",
+    "CostPoint",
+    "DamagedData",
+    "Equilibrium",
+    "Error",
+    "Evaluation",
+    "Exploitability",
+    "Game",
+    "Infoset",
+    "InvalidInput",
+    "Job",
+    "JobStopped",
+    "LimitExceeded",
+    "NotFound",
+    "Observation",
+    "Point",
+    "Population",
+    "Portfolio",
+    "Progress",
+    "QueueFull",
+    "Study",
+    "Timeout",
+    "Unauthenticated",
+    "Unavailable",
+    "WrongState",
+    "connect",
+]

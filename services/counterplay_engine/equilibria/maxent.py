@@ -49,7 +49,9 @@ def _loosen(tight: Floats, clock: Clock) -> tuple[Floats, Bools]:
     rows, size = tight.shape
     program = lp.Program(
         objective=np.append(np.zeros(size), np.ones(rows)),
-        matrix=sparse.hstack([sparse.csr_array(np.where(np.abs(tight) > 1e-12, tight, 0)), -sparse.eye(rows)]),
+        matrix=sparse.hstack(
+            [sparse.csr_array(np.where(np.abs(tight) > 1e-12, tight, 0)), -sparse.eye(rows)]
+        ),
         row_lower=np.zeros(rows),
         row_upper=np.full(rows, np.inf),
         lower=np.append(np.full(size, -1e6), np.zeros(rows)),

@@ -84,7 +84,9 @@ class RegretMinimiser:
         return state
 
     def advance(self, iterations: int) -> None:
-        _alternate(self._form.treeplexes, self._form.payoffs, self._states, self._rule, self._done, iterations)
+        _alternate(
+            self._form.treeplexes, self._form.payoffs, self._states, self._rule, self._done, iterations
+        )
         self._done += iterations
 
     def candidates(self) -> list[Profile]:

@@ -80,7 +80,10 @@ class RegularisedNashDynamics:
         self._done = 0
         first, second = (rows._replace(value=np.abs(rows.value)) for rows in form.payoffs)
         self._sizes = first, second
-        self._states = np.zeros((6, form.treeplexes[0].sequences)), np.zeros((6, form.treeplexes[1].sequences))
+        self._states = (
+            np.zeros((6, form.treeplexes[0].sequences)),
+            np.zeros((6, form.treeplexes[1].sequences)),
+        )
         for seat, state, policy in zip(SEATS, self._states, start or form.uniform(), strict=True):
             state[_LOCAL, 1:], state[_LOG, 1:] = policy, np.log(policy)
             state[_PLAN] = form.treeplexes[seat].plan(policy)

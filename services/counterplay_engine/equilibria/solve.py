@@ -100,7 +100,9 @@ class _Run:
             count = min(max(self.iterations // 10, 20), longest)
             self._solver.advance(count)
             self.iterations += count
-            self.gap = min(self._search.offer(p, self._method, self.iterations) for p in self._solver.candidates())
+            self.gap = min(
+                self._search.offer(p, self._method, self.iterations) for p in self._solver.candidates()
+            )
 
 
 def _iterate(method: str, search: _Search) -> None:
@@ -181,11 +183,15 @@ def solve(game: Game, clock: Clock, method: str = "auto", tolerance: float | Non
     return search.best._replace(converged=search.met)
 
 
-def solve_maxent(game: Game, clock: Clock, method: str = "auto") -> Equilibrium:
-    """The equilibrium in which each player's strategy has the most entropy."""
+def check_maxent(game: Game, method: str) -> None:
     if method in ITERATIVE:
         raise InputError(f"the maximum-entropy equilibrium is exact, which {method} is not; use auto or lp")
     maxent.check_fits(game)
+
+
+def solve_maxent(game: Game, clock: Clock, method: str = "auto") -> Equilibrium:
+    """The equilibrium in which each player's strategy has the most entropy."""
+    check_maxent(game, method)
     # A vertex, as from a simplex method, tells exactly which actions are unused.
     vertex = solve(game, clock, method if isinstance(game, MatrixGame) else "lp")
     if not vertex.converged:

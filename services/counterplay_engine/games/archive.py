@@ -48,4 +48,6 @@ def from_arrays(arrays: Arrays) -> Game:
         (Treeplex(**unnest("treeplex0", arrays)), Treeplex(**unnest("treeplex1", arrays))),
         (Rows(**unnest("payoffs0", arrays)), Rows(**unnest("payoffs1", arrays))),
     )
-    return TreeGame(form, Units(*about["units"]), about["name"], about["openspiel"], arrays["infosets"].tobytes())
+    return TreeGame(
+        form, Units(*about["units"]), about["name"], about["openspiel"], arrays["infosets"].tobytes()
+    )

@@ -168,9 +168,13 @@ def compile_tree(game: Any, clock: Clock) -> TreeGame:
                     child.apply_actions([row_action, column_action])
                     stack.append((child, row, column, chance))
         elif player == 0:
-            stack += [(state.child(a), s, second, chance) for s, a in reversed(infosets.moves(state, 0, first))]
+            stack += [
+                (state.child(a), s, second, chance) for s, a in reversed(infosets.moves(state, 0, first))
+            ]
         else:
-            stack += [(state.child(a), first, s, chance) for s, a in reversed(infosets.moves(state, 1, second))]
+            stack += [
+                (state.child(a), first, s, chance) for s, a in reversed(infosets.moves(state, 1, second))
+            ]
         if not stack:
             return builder.build(str(game), openspiel=True)
     raise _too_large(game)

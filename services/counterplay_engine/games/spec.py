@@ -11,7 +11,9 @@ MAX_NESTING = 8
 def tidy(spec: str) -> str:
     """Drop the spaces around punctuation, and refuse a string that is too long, deep or unbalanced."""
     if len(spec) > MAX_LENGTH or spec.count("(") > MAX_NESTING:
-        raise LimitError(f"a game string may have {MAX_LENGTH:,} characters and {MAX_NESTING} opening brackets")
+        raise LimitError(
+            f"a game string may have {MAX_LENGTH:,} characters and {MAX_NESTING} opening brackets"
+        )
     spec = "".join(part.strip() for part in re.split(r"([(),=])", spec))
     if not re.fullmatch(r"[\w+]+(\(.*\))?", spec, re.DOTALL) or spec.count("(") != spec.count(")"):
         raise InputError(f"{spec!r} is not of the form name or name(key=value,...), and is not a file")

@@ -59,7 +59,9 @@ def renormalised(treeplex: Treeplex, weights: Floats) -> Floats:
 
 
 def _transform(game: Game, equilibrium: Equilibrium, directions: Floats, settings: Settings) -> Floats:
-    grounding = choose("grounding", settings.grounding, GROUNDINGS)(game, equilibrium, settings.grounding_epsilon)
+    grounding = choose("grounding", settings.grounding, GROUNDINGS)(
+        game, equilibrium, settings.grounding_epsilon
+    )
     treeplex = game.form.treeplexes[1]
     # Directions have length 1 over the whole policy; this gives the average information set that length.
     reach = settings.scale * np.sqrt(np.count_nonzero(treeplex.widths > 1) or 1)
@@ -68,7 +70,9 @@ def _transform(game: Game, equilibrium: Equilibrium, directions: Floats, setting
 
 def _updates(game: Game, count: int, rng: np.random.Generator, clock: Clock) -> Floats:
     # From the uniform policy, the dynamics would not move in a game whose equilibrium that is.
-    first, second = (renormalised(t, rng.uniform(0.1, 1, (1, t.sequences - 1)))[0] for t in game.form.treeplexes)
+    first, second = (
+        renormalised(t, rng.uniform(0.1, 1, (1, t.sequences - 1)))[0] for t in game.form.treeplexes
+    )
     dynamics = RegularisedNashDynamics(game.form, (first, second))
     stride = -(-count * second.size // _KEPT_NUMBERS)
     batch = stride * max(10_000_000 // (game.form.size * stride), 1)

@@ -1,6 +1,6 @@
 """The exact oracle: best responses and population exploitability from the game's tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,6 +15,17 @@ from counterplay_engine.training.population import Population
 # A trace of uniform play in the opponent makes a response sensible where the opponent never goes.
 _TREMBLE = 1e-10
 _TIE = 10 * GAP
+
+
+def _first_actions(form: SequenceForm) -> Profile:
+    first, second = (np.isin(np.arange(1, t.sequences), t.start).astype(float) for t in form.treeplexes)
+    return first, second
+
+
+FIRST_MEMBERS: dict[str, Callable[[SequenceForm], Profile]] = {
+    "uniform": SequenceForm.uniform,
+    "first": _first_actions,
+}
 
 
 class ExactOracle:

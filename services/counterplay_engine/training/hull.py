@@ -63,12 +63,17 @@ class Hull:
 
     def save(self) -> Arrays:
         mixture, guarantee, cuts = self.optimum
+        live = slice(np.count_nonzero(cuts.lengths))
+        sequences, lengths, payoffs, weights, tight, used = cuts
+        cuts = Cuts(sequences[live], lengths[live], payoffs[:, live].copy(), weights[live], tight, used[live])
         return {"mixture": mixture, "guarantee": np.array([guarantee]), **nest("cuts", cuts._asdict())}
 
     def restore(self, gradients: Iterable[Floats], arrays: Arrays) -> None:
         for gradient in gradients:
             self.gradients.push(gradient)
-        self.optimum = Optimum(arrays["mixture"], float(arrays["guarantee"][0]), Cuts(**unnest("cuts", arrays)))
+        self.optimum = Optimum(
+            arrays["mixture"], float(arrays["guarantee"][0]), Cuts(**unnest("cuts", arrays))
+        )
 
     def _solve(self, floor: float) -> Optimum:
         mixture, guarantee, old = self.optimum
@@ -119,7 +124,8 @@ def population_exploitability(form: SequenceForm, members: Sequence[Profile], sh
     start = np.concatenate([first.start, second.start[1:] + offset])
     hull = Hull(Treeplex(start, np.concatenate([first.parent, second.parent + offset * (second.parent > 0)])))
     hull.extend(
-        np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2 for a, b in zip(gradients(1), gradients(0), strict=True)
+        np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2
+        for a, b in zip(gradients(1), gradients(0), strict=True)
     )
     mixture, guarantee, _ = hull.optimum
     return Measurement(max(-guarantee, 0.0), (mixture, mixture))

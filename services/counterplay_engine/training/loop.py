@@ -69,7 +69,9 @@ class Run:
             value, _, stderr = oracle.measure(rng)
             seconds = time.perf_counter() - began + (self.curve[-1].seconds if self.curve else 0.0)
             scale = self.units.scale
-            self.curve.append(Point(len(oracle.payoffs), oracle.steps, seconds, value * scale, stderr * scale))
+            self.curve.append(
+                Point(len(oracle.payoffs), oracle.steps, seconds, value * scale, stderr * scale)
+            )
             yield self.curve[-1]
 
     def save(self) -> Arrays:

@@ -4,7 +4,7 @@ import numpy as np
 
 from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.games.form import SEATS, Profile, SequenceForm
-from counterplay_engine.games.rows import RowStack
+from counterplay_engine.games.rows import Rows, RowStack
 from counterplay_engine.training.hull import Hull, least_exploitable
 from counterplay_engine.training.oracle import Measurement
 
@@ -33,6 +33,15 @@ class Population:
     def mix(self, mixtures: Profile) -> Profile:
         """The policies that play like drawing a member once for each episode."""
         return self.form.policies((self.plans[0].mix(mixtures[0]), self.plans[1].mix(mixtures[1])))
+
+    def policies(self, seat: int) -> Rows:
+        """The members' policies, with no entries at the information sets that they never reach."""
+        treeplex, plans = self.form.treeplexes[seat], self.plans[seat]
+        stack = RowStack(treeplex.sequences - 1)
+        for member in range(len(plans)):
+            plan = plans[member]
+            stack.push(treeplex.policy(plan) * (plan[1:] > 0))
+        return stack.rows
 
     def save(self) -> Arrays:
         arrays: Arrays = {"payoffs": self.payoffs}

@@ -16,7 +16,9 @@ from counterplay_engine.games.tree import check_constant_sum
 def _load(file: IO[bytes]) -> NDArray[Any]:
     formats = np.lib.format
     version = formats.read_magic(file)
-    shape, _, dtype = (formats.read_array_header_1_0 if version[0] == 1 else formats.read_array_header_2_0)(file)
+    shape, _, dtype = (formats.read_array_header_1_0 if version[0] == 1 else formats.read_array_header_2_0)(
+        file
+    )
     if dtype.hasobject:
         raise InputError("it holds pickled Python objects, which are never loaded; save an array of numbers")
     if math.prod(shape) * max(dtype.itemsize, 8) > 16 * MAX_CELLS:
@@ -46,6 +48,10 @@ def read_npz(data: bytes) -> MatrixGame:
         arrays = {name.removesuffix(".npy"): _load(archive.open(name)) for name in archive.namelist()}
         tables = ["payoffs"] if "payoffs" in arrays else [name for name in arrays if arrays[name].ndim > 1]
         if len(tables) != 1:
-            raise InputError(f"it holds the arrays {list(arrays)}; name the one with player 1's payoffs 'payoffs'")
-        rows, columns = (arrays.get(key, np.empty(0)).ravel().astype(str).tolist() for key in ("rows", "columns"))
+            raise InputError(
+                f"it holds the arrays {list(arrays)}; name the one with player 1's payoffs 'payoffs'"
+            )
+        rows, columns = (
+            arrays.get(key, np.empty(0)).ravel().astype(str).tolist() for key in ("rows", "columns")
+        )
         return _game(arrays[tables[0]], rows, columns)

@@ -51,7 +51,9 @@ class _Reader:
                 self.tokens.text()
                 given.append(self.tokens.number())
             if abs(sum(given) - 1) > 1e-5 or min(given) < 0:
-                raise self.tokens.error(f"chance probabilities must be at least 0 and sum to 1, not {sum(given):g}")
+                raise self.tokens.error(
+                    f"chance probabilities must be at least 0 and sum to 1, not {sum(given):g}"
+                )
             if self._chances.setdefault(number, given) != given:
                 raise self.tokens.error(f"chance set {number} has other probabilities than it had before")
         if number not in self._chances:

@@ -27,7 +27,9 @@ def _check_numbers(values: list[Any], place: str) -> None:
 def _from_records(records: list[Any]) -> MatrixGame:
     pairs = Pairs()
     for index, record in enumerate(records, 1):
-        if not isinstance(record, dict) or any(record.get(key) is None for key in ("row", "column", "payoff")):
+        if not isinstance(record, dict) or any(
+            record.get(key) is None for key in ("row", "column", "payoff")
+        ):
             raise InputError(f'record {index} needs the keys "row", "column" and "payoff"')
         pairs.add((str(record["row"]), str(record["column"])))
     payoffs = [record["payoff"] for record in records]
@@ -48,7 +50,9 @@ def _from_document(document: Any) -> MatrixGame:
         if not isinstance(row, list):
             raise InputError(f"row {index} is not a list; expected {_FORMS}")
         if len(row) != len(table[0]):
-            raise InputError(f"row {index} has {len(row)} payoffs but row 1 has {len(table[0])}: it is ragged")
+            raise InputError(
+                f"row {index} has {len(row)} payoffs but row 1 has {len(table[0])}: it is ragged"
+            )
         check_shape(len(table), len(row))
         _check_numbers(row, f"row {index}, column")
     return MatrixGame(np.array(table, float), labels=(list(map(str, labels[0])), list(map(str, labels[1]))))

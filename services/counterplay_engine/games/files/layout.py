@@ -48,7 +48,9 @@ def find(rows: Iterable[Row], spaced: bool) -> Layout:
     head = list(itertools.islice(remaining, _HEAD_ROWS))
     data = [index for index, row in enumerate(head) if _is_data(row)]
     if not data:
-        raise InputError("found no row of payoffs; a table needs a row of numbers for each action of player 1")
+        raise InputError(
+            "found no row of payoffs; a table needs a row of numbers for each action of player 1"
+        )
     widths = [len(head[index].cells) for index in data]
     width = max(widths, key=lambda w: (widths.count(w), w))
 

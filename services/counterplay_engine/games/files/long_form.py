@@ -57,7 +57,9 @@ class Pairs:
         self._indices = array("q")
 
     def add(self, labels: Iterable[str]) -> None:
-        self._indices.extend(a.setdefault(label, len(a)) for a, label in zip(self._actions, labels, strict=True))
+        self._indices.extend(
+            a.setdefault(label, len(a)) for a, label in zip(self._actions, labels, strict=True)
+        )
         check_shape(len(self._actions[0]), len(self._actions[1]))
 
     def game(self, payoffs: Floats) -> MatrixGame:
@@ -68,7 +70,9 @@ class Pairs:
         for wrong, problem in ((counts > 1, "is given more than once"), (counts == 0, "is missing")):
             if wrong.any():
                 row, column = np.argwhere(wrong)[0]
-                raise InputError(f"the payoff of row {rows[row]!r} against column {columns[column]!r} {problem}")
+                raise InputError(
+                    f"the payoff of row {rows[row]!r} against column {columns[column]!r} {problem}"
+                )
         return MatrixGame(payoffs[np.argsort(cells)].reshape(shape), labels=(rows, columns))
 
 

@@ -66,7 +66,9 @@ def parse_table(rows: Sequence[str], usual_mark: str, place: Callable[[int, int]
         row, column = max(reading for reading in readings.values() if isinstance(reading, tuple))
         cell = rows[row].split(SEPARATOR)[column].strip()
         if is_number(cell):
-            raise InputError(f"{place(row, column)}: {cell!r} has another decimal mark than the cells before it")
+            raise InputError(
+                f"{place(row, column)}: {cell!r} has another decimal mark than the cells before it"
+            )
         problem = f"{cell[:40]!r} is not a finite number" if cell else "the cell is empty"
         raise InputError(f"{place(row, column)}: {problem}; every cell needs one payoff, to player 1")
     if len(tables) == 1 or np.array_equal(*tables):

@@ -96,7 +96,9 @@ def read(rows: Iterable[Row], usual_mark: str = ".", spaced: bool = False) -> Ma
 
     for label in row_labels[-1:] + column_labels[-1:]:
         if label.lower() in _SUMMARIES and not (label in row_labels and label in column_labels[:-1]):
-            raise InputError(f"{label!r} looks like a summary, not an action; delete it, or rename the action")
+            raise InputError(
+                f"{label!r} looks like a summary, not an action; delete it, or rename the action"
+            )
     _check_unambiguous(payoffs, header is not None, has_side)
     if not has_side and long_form.could_be(payoffs):
         raise InputError(

@@ -30,7 +30,12 @@ def epsilon_dominance(problem: Problem, k: int, settings: Settings, clock: Clock
             [each_member(np.ones((1, n))), None, None, None],
             [None, None, sparse.hstack([sparse.eye(n)] * k), None],
             [each_member(payoffs), -sparse.eye(k * m), None, None],
-            [None, each_member(sparse.vstack([sparse.eye(m)] * n)), each_member(switched), -np.ones((k * n * m, 1))],
+            [
+                None,
+                each_member(sparse.vstack([sparse.eye(m)] * n)),
+                each_member(switched),
+                -np.ones((k * n * m, 1)),
+            ],
         ]
     )
     fixed = np.append(np.ones(k + n), np.zeros(k * m))

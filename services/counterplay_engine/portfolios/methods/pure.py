@@ -15,7 +15,9 @@ _WORK_PER_SLICE = 20_000_000
 
 
 @kernel
-def _scan(payoffs: Floats, losses: Floats, subset: Ints, fixed: int, count: int, best: Ints, level: float) -> float:
+def _scan(
+    payoffs: Floats, losses: Floats, subset: Ints, fixed: int, count: int, best: Ints, level: float
+) -> float:
     """Try up to `count` subsets of the columns, varying all but the first `fixed` in lexicographic order.
 
     Returns the best pessimistic utility, from `level` up, and keeps its subset in `best`. `subset` is left

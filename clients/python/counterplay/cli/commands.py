@@ -1,0 +1,131 @@
+"""What each command does. A docstring here is the command's help."""
+
+import time
+from argparse import Namespace
+from typing import Any
+
+from counterplay import local
+from counterplay.cli import display
+from counterplay.client import Client, connect
+from counterplay.jobs import Job
+from counterplay.output import text_table
+from counterplay_api.errors import InvalidInput
+
+JOB_ACTIONS = ("show", "watch", "cancel", "resume", "delete")
+
+
+def _client(arguments: Namespace) -> Client:
+    display.check_files(arguments)
+    if getattr(arguments, "detach", False) and not arguments.server:
+        raise InvalidInput("--detach needs --server, as an embedded job ends with this process")
+    return connect(arguments.server)
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in arguments.option_names}
+
+
+def _see_through(job: Job[Any], arguments: Namespace) -> None:
+    if getattr(arguments, "detach", False):
+        display.emit(arguments, job.to_dict(), job.id)
+        return
+    display.follow(job, arguments.server)
+    result, follower = job.result(), job.follower
+    display.show(arguments, result, job, follower.result() if follower else None)
+
+
+def solve(arguments: Namespace) -> None:
+    """Find an equilibrium."""
+    display.show(arguments, _client(arguments).solve(arguments.game, **_options(arguments)))
+
+
+def portfolio(arguments: Namespace) -> None:
+    """Build a portfolio of k strategies, with its cost."""
+    options = _options(arguments) | ({"curve": True} if arguments.plot else {})
+    job = _client(arguments).portfolio(arguments.game, wait=False, **options)
+    try:
+        display.show_progress(job)
+        display.show(arguments, job.result())
+    finally:
+        job.delete()
+
+
+def evaluate(arguments: Namespace) -> None:
+    """Give the cost of a portfolio in a file."""
+    display.show(
+        arguments, _client(arguments).evaluate(arguments.game, arguments.strategies, **_options(arguments))
+    )
+
+
+def train(arguments: Namespace) -> None:
+    """Train a population with PSRO, and watch its exploitability fall."""
+    job = _client(arguments).train(arguments.game, portfolio=arguments.portfolio, **_options(arguments))
+    _see_through(job, arguments)
+
+
+def study(arguments: Namespace) -> None:
+    """Sweep games, sizes, methods and seeds, and write a table and a plot."""
+    arguments.csv = arguments.csv or display.unused_name(arguments.preset or "study", ".csv")
+    arguments.plot = arguments.plot or display.unused_name(arguments.csv.removesuffix(".csv"), ".png")
+    _see_through(_client(arguments).study(**_options(arguments)), arguments)
+
+
+def _job_table(records: list[dict[str, Any]]) -> str:
+    def row(job: dict[str, Any]) -> list[Any]:
+        created = time.strftime("%Y-%m-%d %H:%M", time.localtime(job["created"]))
+        latest = job["latest"]["exploitability"] if job["latest"] else ""
+        return [
+            job["id"],
+            created,
+            job["kind"],
+            job["state"],
+            f"{job['done']:.0%}",
+            latest,
+            job["error"] or job["title"],
+        ]
+
+    return text_table([["id", "created", "kind", "state", "done", "PE", "about"], *map(row, records)])
+
+
+def jobs(arguments: Namespace) -> None:
+    """List jobs, or show, watch, cancel, resume or delete one."""
+    client = _client(arguments)
+    if arguments.action == "list":
+        records = [job.to_dict() for job in client.jobs(arguments.limit)]
+        display.emit(arguments, records, _job_table(records))
+        return
+    if not arguments.id:
+        raise InvalidInput(f"give the job's id: counterplay jobs {arguments.action} ID")
+    job = client.job(arguments.id)
+    if arguments.action == "resume":
+        job.resume(arguments.members, arguments.steps)
+    if arguments.action in ("watch", "resume"):
+        _see_through(job, arguments)
+    elif arguments.action == "delete":
+        job.delete()
+        display.emit(arguments, {"id": job.id, "state": "deleted"}, f"deleted {job.id}")
+    else:
+        record = (job.cancel() if arguments.action == "cancel" else job).to_dict()
+        display.emit(arguments, record, _job_table([record]))
+
+
+def games(arguments: Namespace) -> None:
+    """List the generators and OpenSpiel games."""
+    listing = _client(arguments).games()
+    display.emit(arguments, listing, text_table(listing.items()))
+
+
+def _stores(arguments: Namespace) -> local.Settings:
+    return {"redis_url": arguments.redis, "artifacts_url": arguments.artifacts}
+
+
+def serve(arguments: Namespace) -> None:
+    """Run the services, their workers and Redis on this host."""
+    if not all(0 <= port <= 65535 for port in (arguments.port, arguments.metrics_port or 0)):
+        raise InvalidInput("a port is a number from 0 to 65535")
+    local.serve(_stores(arguments), arguments.host, arguments.port, arguments.metrics_port, arguments.workers)
+
+
+def worker(arguments: Namespace) -> None:
+    """Join running services as a worker on one queue."""
+    local.work(_stores(arguments), arguments.queue)

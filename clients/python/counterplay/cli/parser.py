@@ -1,0 +1,116 @@
+"""The commands and their flags. A request's options become flags, with the help from their rules."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from google.protobuf.message import Message
+
+from counterplay.cli import commands
+from counterplay_api import options, services
+from counterplay_api.v1.portfolios_pb2 import EvaluateRequest, PortfolioOptions, RunStudyRequest
+from counterplay_api.v1.solver_pb2 import SolveRequest
+from counterplay_api.v1.training_pb2 import TrainRequest
+
+_GAME = "a file, a generator such as 'random(n=15,seed=42)', or an OpenSpiel game such as leduc_poker"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
+
+
+def whole_number(text: str) -> int:
+    """Also takes 4e7."""
+    if not (text.isdigit() or float(text).is_integer()):
+        raise ValueError(text)
+    return int(text) if text.isdigit() else int(float(text))
+
+
+def _add_options(parser: argparse.ArgumentParser, kind: type[Message]) -> None:
+    for name, option in options.of(kind).items():
+        flags = [f"--{name.replace('_', '-')}", *([f"-{name}"] if len(name) == 1 else [])]
+        text = option.rule.help + (f" (default: {option.rule.preset})" if option.rule.preset else "")
+        if option.is_flag:
+            parser.add_argument(*flags, action="store_true", default=None, help=option.rule.help)
+        else:
+            parse = whole_number if option.parse is int else option.parse
+            parser.add_argument(*flags, type=parse, nargs="+" if option.many else None, help=text)
+    parser.set_defaults(option_names=list(options.of(kind)))
+
+
+def _add_connection(parser: argparse.ArgumentParser, default: Any) -> None:
+    parser.add_argument("--server", metavar="ADDRESS", default=default, help="use the services at host:port")
+    parser.add_argument("--json", action="store_true", default=default, help="print the result as JSON")
+
+
+def _add_files(parser: argparse.ArgumentParser, plot: str = "") -> None:
+    parser.add_argument("--csv", metavar="FILE", help="write the result as a table")
+    if plot:
+        parser.add_argument("--plot", metavar="FILE", help=f"draw {plot}")
+
+
+def _add_stores(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--redis", metavar="URL", help="the Redis to use (or $COUNTERPLAY_REDIS_URL)")
+    parser.add_argument(
+        "--artifacts", metavar="URL", help="a folder or fsspec URL (or $COUNTERPLAY_ARTIFACTS_URL)"
+    )
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="counterplay", description="Solve, train and compress two-player zero-sum games.")
+    _add_connection(parser, None)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[argparse.Namespace], None], calls: bool = True) -> argparse.ArgumentParser:
+        sub = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        sub.set_defaults(run=run)
+        if calls:
+            _add_connection(sub, argparse.SUPPRESS)
+        return sub
+
+    def on_game(
+        run: Callable[[argparse.Namespace], None], kind: type[Message], plot: str = ""
+    ) -> argparse.ArgumentParser:
+        sub = command(run)
+        sub.add_argument("game", help=_GAME)
+        _add_options(sub, kind)
+        _add_files(sub, plot)
+        return sub
+
+    on_game(commands.solve, SolveRequest)
+    on_game(commands.portfolio, PortfolioOptions, "cost against k")
+    on_game(commands.evaluate, EvaluateRequest).add_argument(
+        "strategies", help="a table with a strategy in each row"
+    )
+    train = on_game(commands.train, TrainRequest, "population exploitability")
+    train.add_argument(
+        "--portfolio", type=int, metavar="K", help="then compress the population to K strategies"
+    )
+    study = command(commands.study)
+    _add_options(study, RunStudyRequest)
+    _add_files(study, "the means with their standard errors")
+    for long_running in (train, study):
+        long_running.add_argument(
+            "--detach", action="store_true", help="with --server: print the job's id and leave"
+        )
+
+    jobs = command(commands.jobs)
+    jobs.add_argument("action", nargs="?", default="list", choices=["list", *commands.JOB_ACTIONS])
+    jobs.add_argument("id", nargs="?")
+    jobs.add_argument("--limit", type=whole_number, default=50, help="list: how many (default: 50)")
+    jobs.add_argument("--members", type=whole_number, help="resume: extend a run to this many members")
+    jobs.add_argument("--steps", type=whole_number, help="resume: extend a run to this many steps")
+    _add_files(jobs, "the result")
+    command(commands.games)
+
+    serve = command(commands.serve, calls=False)
+    serve.add_argument("--host", default="127.0.0.1", help="beyond loopback, a token and TLS are required")
+    serve.add_argument("--port", type=int, default=50051)
+    serve.add_argument("--metrics-port", type=int, help="serve Prometheus metrics here, on loopback")
+    serve.add_argument("--workers", type=whole_number, default=1, help="workers for each queue (default: 1)")
+    _add_stores(serve)
+    worker = command(commands.worker, calls=False)
+    worker.add_argument("queue", choices=services.QUEUES)
+    _add_stores(worker)
+    return parser

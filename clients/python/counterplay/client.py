@@ -1,0 +1,232 @@
+"""The client, whose methods are the same embedded and remote."""
+
+import contextlib
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, overload
+
+from counterplay import local, policies, sources
+from counterplay.decoding import decode
+from counterplay.games import Game
+from counterplay.jobs import Job
+from counterplay.population import Population
+from counterplay.results import Equilibrium, Evaluation, Exploitability, Portfolio
+from counterplay.study import Study
+from counterplay.transport import Transport
+from counterplay_api import arrays
+from counterplay_api.errors import Error, InvalidInput, NotFound
+from counterplay_api.options import fill
+from counterplay_api.v1 import games_pb2, jobs_pb2, portfolios_pb2, solver_pb2, training_pb2
+
+# A 2-D array, a file's path, a game string, an OpenSpiel game, or a Game.
+Source = Any
+_STREAMED = ("LoadGame", "Measure", "Evaluate")
+
+
+def _is_table(source: Source) -> bool:
+    return not isinstance(source, str | os.PathLike | Game) and not hasattr(source, "new_initial_state")
+
+
+class Client:
+    """Options are keyword arguments, listed with their defaults in docs/reference.md and by `--help`."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def _submit(self, service: str, method: str, request: Any, wait: bool, game: Game | None = None) -> Any:
+        request.submission.request_id = request.submission.request_id or uuid.uuid4().hex
+        request.submission.background = not wait
+        outcome = self._transport.call(service, method, request, streamed=method in _STREAMED)
+        if outcome.HasField("result"):
+            result = outcome.result
+        elif not wait:
+            return Job(self._transport, outcome.job)
+        else:
+            # Nobody else knows of this job, so it goes when the wait ends, however that is.
+            job: Job[Any] = Job(self._transport, outcome.job)
+            try:
+                result = job.result_message()
+            finally:
+                with contextlib.suppress(Error):
+                    job.delete()
+        if hasattr(request, "game") and not result.game.HasField("ref"):
+            result.game.ref.CopyFrom(request.game)
+        return decode(result, self._transport, game)
+
+    def _aim(self, request: Any, source: Source, inline: bool = True) -> Game | None:
+        """Name the game in a request. A table that can travel with it needs no call of its own."""
+        if inline and _is_table(source):
+            sources.put_matrix(request.game.matrix, source)
+            rows, columns = (*request.game.matrix.payoffs.shape, 1, 1)[:2]
+            if 8 * rows * columns <= self._transport.max_inline_bytes:
+                return None
+        game = self.game(source)
+        request.game.CopyFrom(game.message.ref)
+        return game
+
+    def game(self, source: Source) -> Game:
+        """Load and check a game. Every other method also takes a source in place of a game."""
+        if isinstance(source, Game):
+            return source
+        request = games_pb2.LoadGameRequest()
+        if _is_table(source):
+            sources.put_matrix(request.matrix, source)
+        elif sources.is_path(source):
+            sources.put_file(request.file, source)
+        else:
+            request.name = str(source).encode(errors="replace").decode()
+        game: Game = self._submit("games", "LoadGame", request, wait=True)
+        return game
+
+    def games(self) -> dict[str, str]:
+        """The names of the generators and of OpenSpiel's games, with descriptions."""
+        listing = self._transport.call("games", "ListGames", games_pb2.ListGamesRequest())
+        return {game.name: game.description for game in listing.games}
+
+    @overload
+    def solve(self, game: Source, *, wait: Literal[True] = True, **options: Any) -> Equilibrium: ...
+    @overload
+    def solve(self, game: Source, *, wait: Literal[False], **options: Any) -> Job[Equilibrium]: ...
+    def solve(self, game: Source, *, wait: bool = True, **options: Any) -> Any:
+        """An equilibrium, with its measured exploitability. Options: method, selection, tolerance, time_limit."""
+        request = fill(solver_pb2.SolveRequest(), options)
+        return self._submit("solver", "Solve", request, wait, self._aim(request, game, wait))
+
+    @overload
+    def exploitability(
+        self, game: Source, policy: Any, *, wait: Literal[True] = True, **options: Any
+    ) -> float: ...
+    @overload
+    def exploitability(
+        self, game: Source, policy: Any, *, wait: Literal[False], **options: Any
+    ) -> Job[Exploitability]: ...
+    def exploitability(self, game: Source, policy: Any, *, wait: Any = True, **options: Any) -> Any:
+        """NashConv / 2 of two vectors, an OpenSpiel policy or "uniform"."""
+        measured = self.population_exploitability(game, [policy], wait=wait, **options)
+        return measured.value if wait else measured
+
+    @overload
+    def population_exploitability(
+        self, game: Source, members: Iterable[Any], *, wait: Literal[True] = True, **options: Any
+    ) -> Exploitability: ...
+    @overload
+    def population_exploitability(
+        self, game: Source, members: Iterable[Any], *, wait: Literal[False], **options: Any
+    ) -> Job[Exploitability]: ...
+    def population_exploitability(
+        self, game: Source, members: Iterable[Any], *, wait: bool = True, **options: Any
+    ) -> Any:
+        """The least exploitability of any mixture of these policies. With shared=True, one serves both seats."""
+        if isinstance(members, str) or not isinstance(members, Iterable):
+            raise InvalidInput("members must be a list of policies")
+        request, loaded = fill(solver_pb2.MeasureRequest(), options), self.game(game)
+        self._aim(request, loaded)
+        policies.put_members(request, loaded, list(members))
+        return self._submit("solver", "Measure", request, wait, loaded)
+
+    @overload
+    def portfolio(
+        self, game: Source, k: int | None = None, *, wait: Literal[True] = True, **options: Any
+    ) -> Portfolio: ...
+    @overload
+    def portfolio(
+        self, game: Source, k: int | None = None, *, wait: Literal[False], **options: Any
+    ) -> Job[Portfolio]: ...
+    def portfolio(self, game: Source, k: int | None = None, *, wait: bool = True, **options: Any) -> Any:
+        """The k strategies that best stand in for a player. Options include max_cost, curve, method and player."""
+        request = portfolios_pb2.ConstructRequest()
+        fill(request.options, {"k": k, **options})
+        return self._submit("portfolios", "Construct", request, wait, self._aim(request, game, wait))
+
+    @overload
+    def evaluate(
+        self, game: Source, strategies: Any, *, wait: Literal[True] = True, **options: Any
+    ) -> Evaluation: ...
+    @overload
+    def evaluate(
+        self, game: Source, strategies: Any, *, wait: Literal[False], **options: Any
+    ) -> Job[Evaluation]: ...
+    def evaluate(self, game: Source, strategies: Any, *, wait: bool = True, **options: Any) -> Any:
+        """The cost of a portfolio, given as a k × n array, a file or a Portfolio. Options: utility, player."""
+        if isinstance(strategies, Portfolio):
+            options, strategies = {"player": strategies.player, **options}, strategies.strategies
+        request = fill(portfolios_pb2.EvaluateRequest(), options)
+        if isinstance(strategies, str | os.PathLike):
+            sources.put_file(request.file, strategies)
+        else:
+            arrays.put(request.strategies, sources.numbers(strategies, "the portfolio"))
+        return self._submit("portfolios", "Evaluate", request, wait, self._aim(request, game, wait))
+
+    def train(
+        self,
+        game: Source,
+        *,
+        portfolio: int | Mapping[str, Any] | None = None,
+        request_id: str = "",
+        **options: Any,
+    ) -> Job[Population]:
+        """Start a PSRO run. `portfolio`, a size or a dict of portfolio options, names a job to follow it.
+
+        Calls with the same `request_id` share one job.
+        """
+        request = fill(training_pb2.TrainRequest(), options)
+        request.submission.request_id = str(request_id)
+        if portfolio is not None:
+            request.portfolio.SetInParent()
+            fill(request.portfolio, portfolio if isinstance(portfolio, Mapping) else {"k": portfolio})
+        self._aim(request, game, inline=False)
+        job: Job[Population] = self._submit("training", "Train", request, wait=False)
+        return job
+
+    def study(self, preset: str | None = None, *, request_id: str = "", **options: Any) -> Job[Study]:
+        """Start a sweep. Options: games, sizes, k, rates, methods, seeds."""
+        request = fill(portfolios_pb2.RunStudyRequest(), {"preset": preset, **options})
+        request.submission.request_id = str(request_id)
+        job: Job[Study] = self._submit("portfolios", "RunStudy", request, wait=False)
+        return job
+
+    def job(self, job_id: str) -> Job[Any]:
+        if not isinstance(job_id, str):
+            raise NotFound(f"there is no job {job_id!r}; a job's id is text")
+        return Job(self._transport, self._transport.call("jobs", "GetJob", jobs_pb2.GetJobRequest(id=job_id)))
+
+    def jobs(self, limit: int | None = None, page_size: int = 200) -> list[Job[Any]]:
+        """Jobs, newest first, fetched a page at a time."""
+        found: list[Job[Any]] = []
+        request = jobs_pb2.ListJobsRequest(page_size=min(page_size, limit or page_size))
+        while True:
+            page = self._transport.call("jobs", "ListJobs", request)
+            found += [Job(self._transport, job) for job in page.jobs]
+            request.page_token = page.next_page_token
+            if not request.page_token or (limit is not None and len(found) >= limit):
+                return found[:limit]
+
+    def close(self) -> None:
+        """Embedded jobs stop, and can be resumed. Remote ones run on."""
+        self._transport.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def connect(
+    address: str | None = None,
+    *,
+    home: str | os.PathLike[str] | None = None,
+    token: str | None = None,
+    tls: bool | str | os.PathLike[str] | None = None,
+) -> Client:
+    """A client of the services at "host:port" or, with no address, of services embedded in this process.
+
+    `home` is the embedded data folder. `token` defaults to $COUNTERPLAY_TOKEN. `tls` is True for the system's
+    certificate authorities or the path of one's certificate, and defaults to $COUNTERPLAY_TLS_CA.
+    """
+    if not address:
+        return Client(local.embedded(local.data_folder(home)))
+    from counterplay.remote import Remote
+
+    return Client(Remote(address, token, tls))

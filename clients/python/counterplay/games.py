@@ -1,0 +1,87 @@
+"""A game that the services have accepted."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from counterplay.sources import Floats
+from counterplay_api import arrays
+from counterplay_api.errors import InvalidInput
+from counterplay_api.v1 import results_pb2
+from counterplay_api.v1.games_pb2 import GameDetails
+
+
+class Infoset(NamedTuple):
+    """A point at which a player acts. Its probabilities are `policy[start : start + len(labels)]`."""
+
+    name: str
+    start: int
+    labels: tuple[str, ...]
+    parent: int  # the position in the policy of the player's previous action, or -1
+    actions: tuple[int, ...]  # OpenSpiel's ids
+    history: tuple[int, ...]  # the OpenSpiel actions that lead to one of its states
+
+
+class Game:
+    def __init__(self, message: results_pb2.Game, fetch_details: Callable[[], GameDetails]) -> None:
+        self.message, self._fetch_details = message, fetch_details
+
+    @property
+    def name(self) -> str:
+        return self.message.name
+
+    @property
+    def kind(self) -> str:
+        """One of "matrix", "tree", and "large" for a tree that is too large to compile."""
+        return self.message.kind
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        """The length of each player's policy vector."""
+        return tuple(self.message.actions)
+
+    @cached_property
+    def details(self) -> GameDetails:
+        return self._fetch_details()
+
+    @property
+    def payoffs(self) -> Floats:
+        """A matrix game's payoffs to player 1."""
+        if self.kind != "matrix":
+            raise InvalidInput(
+                f"{self.name} is a tree, so it has no payoff matrix; try normal_form(game=...)"
+            )
+        return arrays.get(self.details.payoffs)
+
+    @cached_property
+    def infosets(self) -> tuple[list[Infoset], list[Infoset]]:
+        """Each player's information sets, in the order of the policy vector. A matrix game has one each."""
+        seats: tuple[list[Infoset], list[Infoset]] = [], []
+        if self.kind == "matrix":
+            for seat, names in enumerate((self.message.row_labels, self.message.column_labels)):
+                ids = range(self.actions[seat])
+                seats[seat].append(Infoset("", 0, tuple(names or map(str, ids)), -1, tuple(ids), ()))
+            return seats
+        for i in self.details.infosets:
+            earlier = seats[i.player - 1]
+            start = earlier[-1].start + len(earlier[-1].labels) if earlier else 0
+            earlier.append(
+                Infoset(i.name, start, tuple(i.labels), i.parent, tuple(i.actions), tuple(i.history))
+            )
+        return seats
+
+    @cached_property
+    def labels(self) -> tuple[list[str], list[str]]:
+        """A name for each entry of each player's policy vector."""
+        first, second = (
+            [
+                f"{infoset.name}: {label}" if infoset.name else label
+                for infoset in seat
+                for label in infoset.labels
+            ]
+            for seat in self.infosets
+        )
+        return first, second
+
+    def __repr__(self) -> str:
+        return f"Game({self.name!r}, kind={self.kind!r}, actions={self.actions})"

@@ -1,0 +1,86 @@
+"""What all results share: plain-data export, CSV, and tables for a terminal or a notebook."""
+
+import csv
+import dataclasses
+import html
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from counterplay_api.errors import InvalidInput
+
+Row = Sequence[Any]
+PathLike = str | os.PathLike[str]
+_SHOWN_ROWS = 30
+
+
+def plain(value: Any) -> Any:
+    """The value as lists, dicts, text and numbers. Fields that are left out of a repr are left out here."""
+    if dataclasses.is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value) if f.repr}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def printable(value: Any) -> str:
+    """Control characters are escaped, so that a label cannot steer the terminal."""
+    text = f"{value:.6g}" if isinstance(value, float) else str(value)
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def text_table(rows: Iterable[Row]) -> str:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def html_table(rows: Iterable[Row]) -> str:
+    def line(tag: str, row: Row) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(printable(cell))}</{tag}>" for cell in row) + "</tr>"
+
+    return "<table>" + "".join(line("td" if i else "th", row) for i, row in enumerate(rows)) + "</table>"
+
+
+def _as_text(cell: Any) -> Any:
+    """A leading apostrophe stops a spreadsheet from running a label as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def writing(path: PathLike, mode: str, **arguments: Any) -> Any:
+    try:
+        return open(path, mode, **arguments)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+
+
+class Presentable:
+    def headline(self) -> str:
+        raise NotImplementedError
+
+    def table(self) -> Iterable[Row]:
+        """The result as a tidy table, with the column names first."""
+        raise NotImplementedError
+
+    def _shown(self) -> Iterable[Row]:
+        return self.table()
+
+    def excerpt(self) -> list[Row]:
+        rows = list(itertools.islice(self._shown(), _SHOWN_ROWS + 2))
+        return rows if len(rows) <= _SHOWN_ROWS + 1 else [*rows[:-1], ["..."] * len(rows[0])]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def to_csv(self, path: PathLike) -> None:
+        with writing(path, "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(map(_as_text, row) for row in self.table())
+
+    def __repr__(self) -> str:
+        return f"{printable(self.headline())}\n\n{text_table(self.excerpt())}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self.headline())}</p>{html_table(self.excerpt())}"

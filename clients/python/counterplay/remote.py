@@ -1,0 +1,106 @@
+"""The gRPC transport. Every call is safe to repeat, so one that cannot get through is tried again."""
+
+import ipaddress
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+
+from counterplay_api import errors, services, streams
+
+T = TypeVar("T")
+
+_FIRST_CONTACT_SECONDS = 3.0
+_OUTAGE_SECONDS = 120.0
+_STREAM_SECONDS = 180.0  # a watch ends sooner by itself, so one that lasts this long has a dead connection
+_OPTIONS = [
+    *streams.CHANNEL_OPTIONS,
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+]
+# A server that shuts down cancels its streams.
+_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED)
+
+
+def _is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Remote:
+    max_inline_bytes = 1 << 20
+
+    def __init__(self, address: str, token: str | None, tls: bool | str | os.PathLike[str] | None) -> None:
+        token = token or os.environ.get("COUNTERPLAY_TOKEN")
+        if tls is None:
+            tls = os.environ.get("COUNTERPLAY_TLS_CA") or bool(token and not _is_loopback(address))
+        if token and not tls and not _is_loopback(address):
+            raise errors.InvalidInput(f"a token is not sent to {address} without TLS")
+        try:
+            authority = Path(tls).read_bytes() if not isinstance(tls, bool) else None
+        except OSError as error:
+            raise errors.InvalidInput(f"cannot read the TLS certificate {tls}: {error.strerror}") from None
+        self._channel = (
+            grpc.secure_channel(address, grpc.ssl_channel_credentials(authority), _OPTIONS)
+            if tls
+            else grpc.insecure_channel(address, _OPTIONS)
+        )
+        self._address, self._patience = address, _FIRST_CONTACT_SECONDS
+        self._metadata = [("authorization", f"Bearer {token}")] if token else None
+        self._stubs = {name: services.generated(name, "{}Stub")(self._channel) for name in services.NAMES}
+
+    def _error(self, error: Any) -> errors.Error:
+        # A stream that is cut in mid-flight, as by a gateway whose service died, ends as an internal error.
+        if error.code() in _PASSING or "RST_STREAM" in (error.details() or ""):
+            return errors.Unavailable(f"cannot reach the services at {self._address}: {error.details()}")
+        return errors.from_code(error.code().name, error.details())
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        give_up, pause = None, 0.05
+        while True:
+            try:
+                answer = attempt()
+            except grpc.RpcError as failure:
+                error, give_up = self._error(failure), give_up or time.monotonic() + self._patience
+                if not isinstance(error, errors.Unavailable) or time.monotonic() > give_up:
+                    raise error from None
+                time.sleep(pause := min(2 * pause, 1.0))
+            else:
+                self._patience = _OUTAGE_SECONDS
+                return answer
+
+    def call(self, service: str, method: str, request: Any, streamed: bool = False) -> Any:
+        send = getattr(self._stubs[service], method)
+        return self._retrying(
+            lambda: send(streams.split(request) if streamed else request, metadata=self._metadata)
+        )
+
+    def stream(self, service: str, method: str, request: Any) -> Iterator[Any]:
+        send = getattr(self._stubs[service], method)
+        if method != "WatchJob":  # pieces of one message, which is of no use in part
+            yield self._retrying(lambda: streams.merge(send(request, metadata=self._metadata)))
+            return
+
+        def begin() -> tuple[Any, Any]:
+            responses = send(request, metadata=self._metadata, timeout=_STREAM_SECONDS)
+            return next(responses), responses
+
+        first, rest = self._retrying(begin)
+        try:
+            yield first
+            yield from rest
+        except grpc.RpcError as failure:
+            # After a passing failure the stream just ends, and the watcher asks again from where it was.
+            if not isinstance(error := self._error(failure), errors.Unavailable):
+                raise error from None
+        finally:
+            rest.cancel()
+
+    def close(self) -> None:
+        self._channel.close()

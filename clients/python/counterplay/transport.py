@@ -1,0 +1,15 @@
+"""How the client reaches the servicers: in this process, or over gRPC."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+
+class Transport(Protocol):
+    max_inline_bytes: int  # a larger matrix is loaded first, and then named by its id
+
+    def call(self, service: str, method: str, request: Any, streamed: bool = False) -> Any:
+        """A call with one response. `streamed` says that the method takes its request as a stream."""
+
+    def stream(self, service: str, method: str, request: Any) -> Iterator[Any]: ...
+
+    def close(self) -> None: ...

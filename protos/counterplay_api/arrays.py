@@ -1,0 +1,44 @@
+"""NumPy arrays in messages."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay_api.errors import InvalidInput
+from counterplay_api.v1.common_pb2 import Array, Pair
+
+_DTYPES = {name: np.dtype(name).newbyteorder("<") for name in ("float64", "int64", "uint32", "uint8")}
+_NAMES = {np.dtype(name): name for name in _DTYPES}
+
+
+def put(message: Array, array: NDArray[Any]) -> None:
+    """Fill a message in place, which spares a large array the copy that assigning a message makes."""
+    message.dtype = _NAMES[array.dtype]
+    message.shape.extend(array.shape)
+    message.chunks.append(array.astype(_DTYPES[message.dtype], copy=False).tobytes())
+
+
+def put_pair(message: Pair, arrays: tuple[NDArray[Any], NDArray[Any]]) -> None:
+    put(message.first, arrays[0])
+    put(message.second, arrays[1])
+
+
+def get(message: Array) -> NDArray[Any]:
+    """A read-only array."""
+    data, dtype, shape = b"".join(message.chunks), _DTYPES.get(message.dtype), tuple(message.shape)
+    if (
+        dtype is None
+        or len(shape) > 8
+        or min(shape, default=0) < 0
+        or math.prod(shape) * dtype.itemsize != len(data)
+    ):
+        raise InvalidInput(
+            f"an array's {len(data)} bytes do not fit its shape {shape} and type {message.dtype!r}"
+        )
+    return np.frombuffer(data, dtype).reshape(shape)
+
+
+def get_pair(message: Pair) -> tuple[NDArray[Any], NDArray[Any]]:
+    return get(message.first), get(message.second)

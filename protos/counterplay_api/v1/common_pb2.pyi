@@ -1,0 +1,76 @@
+from google.protobuf import descriptor_pb2 as _descriptor_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+RULE_FIELD_NUMBER: _ClassVar[int]
+rule: _descriptor.FieldDescriptor
+
+class Rule(_message.Message):
+    __slots__ = ("help", "preset", "min", "max")
+    HELP_FIELD_NUMBER: _ClassVar[int]
+    PRESET_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    help: str
+    preset: str
+    min: float
+    max: float
+    def __init__(self, help: _Optional[str] = ..., preset: _Optional[str] = ..., min: _Optional[float] = ..., max: _Optional[float] = ...) -> None: ...
+
+class Array(_message.Message):
+    __slots__ = ("dtype", "shape", "chunks")
+    DTYPE_FIELD_NUMBER: _ClassVar[int]
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    CHUNKS_FIELD_NUMBER: _ClassVar[int]
+    dtype: str
+    shape: _containers.RepeatedScalarFieldContainer[int]
+    chunks: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, dtype: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ..., chunks: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class Pair(_message.Message):
+    __slots__ = ("first", "second")
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    first: Array
+    second: Array
+    def __init__(self, first: _Optional[_Union[Array, _Mapping]] = ..., second: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Matrix(_message.Message):
+    __slots__ = ("payoffs", "row_labels", "column_labels", "name")
+    PAYOFFS_FIELD_NUMBER: _ClassVar[int]
+    ROW_LABELS_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_LABELS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    payoffs: Array
+    row_labels: _containers.RepeatedScalarFieldContainer[str]
+    column_labels: _containers.RepeatedScalarFieldContainer[str]
+    name: str
+    def __init__(self, payoffs: _Optional[_Union[Array, _Mapping]] = ..., row_labels: _Optional[_Iterable[str]] = ..., column_labels: _Optional[_Iterable[str]] = ..., name: _Optional[str] = ...) -> None: ...
+
+class File(_message.Message):
+    __slots__ = ("name", "content")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    content: Array
+    def __init__(self, name: _Optional[str] = ..., content: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class GameRef(_message.Message):
+    __slots__ = ("id", "matrix")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    matrix: Matrix
+    def __init__(self, id: _Optional[str] = ..., matrix: _Optional[_Union[Matrix, _Mapping]] = ...) -> None: ...
+
+class Submission(_message.Message):
+    __slots__ = ("request_id", "background")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    BACKGROUND_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    background: bool
+    def __init__(self, request_id: _Optional[str] = ..., background: _Optional[bool] = ...) -> None: ...

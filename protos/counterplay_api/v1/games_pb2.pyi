@@ -1,0 +1,69 @@
+from counterplay_api.v1 import common_pb2 as _common_pb2
+from counterplay_api.v1 import jobs_pb2 as _jobs_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class LoadGameRequest(_message.Message):
+    __slots__ = ("submission", "name", "matrix", "file")
+    SUBMISSION_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    submission: _common_pb2.Submission
+    name: str
+    matrix: _common_pb2.Matrix
+    file: _common_pb2.File
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., name: _Optional[str] = ..., matrix: _Optional[_Union[_common_pb2.Matrix, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ...) -> None: ...
+
+class DescribeGameRequest(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _common_pb2.GameRef
+    def __init__(self, game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ...) -> None: ...
+
+class Infoset(_message.Message):
+    __slots__ = ("player", "name", "labels", "parent", "actions", "history")
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    player: int
+    name: str
+    labels: _containers.RepeatedScalarFieldContainer[str]
+    parent: int
+    actions: _containers.RepeatedScalarFieldContainer[int]
+    history: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, player: _Optional[int] = ..., name: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., parent: _Optional[int] = ..., actions: _Optional[_Iterable[int]] = ..., history: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class GameDetails(_message.Message):
+    __slots__ = ("payoffs", "infosets")
+    PAYOFFS_FIELD_NUMBER: _ClassVar[int]
+    INFOSETS_FIELD_NUMBER: _ClassVar[int]
+    payoffs: _common_pb2.Array
+    infosets: _containers.RepeatedCompositeFieldContainer[Infoset]
+    def __init__(self, payoffs: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., infosets: _Optional[_Iterable[_Union[Infoset, _Mapping]]] = ...) -> None: ...
+
+class ListGamesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class NamedGame(_message.Message):
+    __slots__ = ("name", "description")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    description: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ...) -> None: ...
+
+class ListGamesResponse(_message.Message):
+    __slots__ = ("games",)
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    games: _containers.RepeatedCompositeFieldContainer[NamedGame]
+    def __init__(self, games: _Optional[_Iterable[_Union[NamedGame, _Mapping]]] = ...) -> None: ...

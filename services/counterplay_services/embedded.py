@@ -1,0 +1,47 @@
+"""The services inside the caller's process."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from counterplay_services.desk import Desk
+from counterplay_services.errors import translated
+from counterplay_services.storage.artifacts import Artifacts
+
+if TYPE_CHECKING:
+    from counterplay_services.jobs.board import Board
+    from counterplay_services.jobs.threads import Threads
+
+
+class Embedded:
+    """Calls the servicers directly, with whole messages."""
+
+    max_inline_bytes = 1 << 30
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._artifacts = Artifacts(str(home / "artifacts"))
+        self._desk = Desk(self._artifacts, self._open_board, embedded=True)
+        self._threads: Threads | None = None
+        self._opening = threading.Lock()
+
+    def _open_board(self) -> "Board":
+        from counterplay_services.jobs.threads import Threads
+
+        with self._opening:
+            self._threads = self._threads or Threads(self._home, self._artifacts, self._desk.library)
+            return self._threads.board
+
+    def call(self, service: str, method: str, request: Any, streamed: bool = False) -> Any:
+        with translated():
+            return getattr(self._desk.servicer(service), method)([request] if streamed else request)
+
+    def stream(self, service: str, method: str, request: Any) -> Iterator[Any]:
+        with translated():
+            yield from self.call(service, method, request)
+
+    def close(self) -> None:
+        if self._threads:
+            self._threads.close()
+        self._threads, self._desk = None, Desk(self._artifacts, self._open_board, embedded=True)

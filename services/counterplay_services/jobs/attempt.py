@@ -1,0 +1,117 @@
+"""One attempt at a job: running its work, saving its checkpoints and committing its result."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import safetensors.numpy
+
+from counterplay_api.errors import ComputationFailed, Error, Unavailable
+from counterplay_api.v1.jobs_pb2 import JOB_STATE_SUCCEEDED
+from counterplay_api.v1.results_pb2 import Point, Result
+from counterplay_api.v1.stored_pb2 import JobRecord
+from counterplay_engine.clock import Clock
+from counterplay_engine.games.archive import Arrays
+from counterplay_services.errors import translated
+from counterplay_services.jobs.board import Board
+from counterplay_services.storage.library import Library
+from counterplay_services.work import Context, prepare
+
+_REPORT_SECONDS = 0.25
+log = logging.getLogger(__name__)
+
+
+class _Superseded(BaseException):
+    """The job was stopped, deleted or given to another attempt."""
+
+
+class Attempt(Context):
+    def __init__(self, board: Board, library: Library, claimed: JobRecord, halt: threading.Event) -> None:
+        self._board, self._library, self._claimed, self._halt = board, library, claimed, halt
+        self._folder = f"jobs/{claimed.job.id}"
+        self._checkpoint, self._writes = claimed.checkpoint, 0
+        self._reported = time.monotonic()
+
+    def _report(self, done: float, note: str) -> None:
+        def show(record: JobRecord) -> None:
+            record.job.done, record.job.note = done or record.job.done, note
+
+        if self._halt.is_set():
+            raise _Superseded
+        if time.monotonic() - self._reported > _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            if not self._board.as_attempt(self._claimed, show):
+                raise _Superseded
+
+    def clock(self, limit: float = math.inf) -> Clock:
+        return Clock(limit, self._report)
+
+    def inputs(self) -> Sequence[Result]:
+        return [self._board.result(job_id) for job_id in self._claimed.after]
+
+    def restore(self) -> Arrays | None:
+        return (
+            safetensors.numpy.load(self._board.artifacts.read(self._checkpoint)) if self._checkpoint else None
+        )
+
+    def _commit(self, name: str, content: bytes, point_at: Callable[[JobRecord, str], None]) -> str:
+        """Write an artifact under a name of this attempt's own, then make the record point at it."""
+        self._writes += 1
+        key = f"{self._folder}/{name}-{self._claimed.job.attempts}-{self._writes}"
+        self._board.artifacts.write(key, content)
+        if self._board.as_attempt(self._claimed, lambda record: point_at(record, key)):
+            return key
+        self._board.discard(self._claimed.job.id, key)
+        raise _Superseded
+
+    def checkpoint(self, state: Arrays, done: float, point: Point | None = None) -> None:
+        def advance(record: JobRecord, key: str) -> None:
+            if record.checkpoint != key:  # a write whose answer was lost may be made twice
+                record.checkpoint, record.losses, record.job.done, record.job.note = key, 0, done, ""
+                record.checkpointed = time.time()
+                record.job.curve.extend([point] if point else [])
+
+        previous = self._checkpoint
+        self._checkpoint = self._commit("checkpoint", safetensors.numpy.save(state), advance)
+        if previous:
+            self._board.artifacts.remove(previous)
+        if self._halt.is_set():
+            raise _Superseded
+
+    def _finish(self) -> None:
+        def succeed(record: JobRecord, key: str) -> None:
+            record.result, record.job.state, record.job.done, record.job.note = (
+                key,
+                JOB_STATE_SUCCEEDED,
+                1.0,
+                "",
+            )
+
+        task = self._board.task(self._claimed)
+        kind = self._claimed.job.kind
+        request = getattr(task, kind)
+        result = prepare(kind, request, self._library).timed(self)
+        if hasattr(request, "game"):  # a stored result must lead back to its game
+            result.game.ref.CopyFrom(request.game)
+        # What lost attempts left behind goes now, while this one holds the lease.
+        if self._claimed.job.attempts > 1 and self._board.as_attempt(self._claimed, lambda record: None):
+            self._board.artifacts.prune(self._folder, {self._claimed.task, self._checkpoint})
+        self._commit("result", result.SerializeToString(), succeed)
+
+    def run(self, retry: bool) -> None:
+        """With `retry`, a failure of storage counts as a lost attempt, not as the job's own failure."""
+        try:
+            with translated():
+                self._finish()
+        except _Superseded:
+            pass
+        except Error as error:
+            if retry and isinstance(error, Unavailable):
+                self._board.lose(self._claimed, str(error))
+            else:
+                self._board.fail(self._claimed, error)
+        except Exception as error:
+            log.exception("job %s failed", self._claimed.job.id)
+            self._board.fail(self._claimed, ComputationFailed(f"{type(error).__name__}: {error}"))

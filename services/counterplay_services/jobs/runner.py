@@ -1,0 +1,46 @@
+"""The process in which a worker's jobs compute. It stays warm between jobs, and dies with its supervisor.
+
+It reads one claimed record a line, in hex, and writes a line when it is ready for the next.
+"""
+
+import logging
+import os
+import queue
+import signal
+import sys
+import threading
+
+from counterplay_api.errors import Unavailable
+from counterplay_api.v1.stored_pb2 import JobRecord
+from counterplay_services import warm
+from counterplay_services.hosting.config import Config
+from counterplay_services.jobs.attempt import Attempt
+from counterplay_services.jobs.broker import Broker
+from counterplay_services.storage.library import Library
+
+
+def _listen(claims: "queue.SimpleQueue[JobRecord]") -> None:
+    for line in sys.stdin:
+        claims.put(JobRecord.FromString(bytes.fromhex(line)))
+    os._exit(0)  # the pipe closes only when the supervisor is gone
+
+
+def main(queue_name: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the supervisor, which hands the job back
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # libraries that print must not write into the replies
+    claims: queue.SimpleQueue[JobRecord] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(claims,), daemon=True).start()
+    board = Broker(Config.from_environment()).board
+    library = Library(board.artifacts)
+    warm.warm(queue_name)
+    while True:
+        replies.write("ready\n")
+        try:
+            Attempt(board, library, claims.get(), threading.Event()).run(retry=True)
+        except Unavailable as error:
+            logging.warning("the job is left for the reaper: %s", error)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

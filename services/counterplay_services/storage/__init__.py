@@ -1,0 +1,1 @@
+"""Where artifacts and job records are kept."""

@@ -1,0 +1,63 @@
+"""Immutable files under an fsspec URL: a folder, a shared volume or an object store."""
+
+import contextlib
+import os
+import uuid
+from collections.abc import Collection
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from counterplay_api import envelope
+from counterplay_api.errors import NotFound
+
+
+class Artifacts:
+    def __init__(self, url: str) -> None:
+        self._files, self._root = fsspec.core.url_to_fs(url)
+
+    def _path(self, key: str) -> str:
+        return f"{self._root}/{key}"
+
+    def exists(self, key: str) -> bool:
+        return bool(self._files.exists(self._path(key)))
+
+    def read(self, key: str) -> bytes:
+        try:
+            return envelope.unwrap(self._files.cat_file(self._path(key)), self._path(key))
+        except FileNotFoundError:
+            raise NotFound(f"the stored file {key} is gone") from None
+
+    def write(self, key: str, payload: bytes) -> None:
+        """Once this returns the file is durable, and until then no reader sees any of it."""
+        path = self._path(key)
+        if not isinstance(self._files, LocalFileSystem):  # an object store's put is atomic as it is
+            self._files.pipe_file(path, envelope.header(payload) + payload)
+            return
+        folder, draft = os.path.dirname(path), f"{path}.{uuid.uuid4().hex}.draft"
+        os.makedirs(folder, exist_ok=True)
+        try:
+            with open(draft, "wb") as file:
+                file.writelines([envelope.header(payload), payload])
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path)
+        finally:
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(draft)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+    def remove(self, key: str) -> None:
+        """Remove a file, or a folder with all that it holds."""
+        with contextlib.suppress(FileNotFoundError):
+            self._files.rm(self._path(key), recursive=True)
+
+    def prune(self, folder: str, keep: Collection[str]) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            for path in self._files.ls(self._path(folder), detail=False):
+                if (key := f"{folder}/{path.rpartition('/')[2]}") not in keep:
+                    self.remove(key)

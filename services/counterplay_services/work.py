@@ -1,0 +1,66 @@
+"""A request that has passed its checks, and what it can use while it runs."""
+
+import importlib
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from counterplay_api.v1.results_pb2 import Point, Result
+from counterplay_engine.clock import Clock
+from counterplay_engine.games.archive import Arrays
+from counterplay_services.storage.library import Library
+
+
+class Context:
+    """The surroundings of work that is answered at once: nobody listens, and nothing is saved."""
+
+    def clock(self, limit: float = math.inf) -> Clock:
+        return Clock(limit)
+
+    def inputs(self) -> Sequence[Result]:
+        """The results of the jobs that this one waited for."""
+        return ()
+
+    def restore(self) -> Arrays | None:
+        return None
+
+    def checkpoint(self, state: Arrays, done: float, point: Point | None = None) -> None:
+        pass
+
+
+class Work(NamedTuple):
+    title: str
+    run: Callable[[Context], Result]
+    small: bool = False  # too quick to be worth queueing
+
+    def timed(self, context: Context) -> Result:
+        began = time.perf_counter()
+        result = self.run(context)
+        result.seconds += time.perf_counter() - began
+        return result
+
+
+class Kind(NamedTuple):
+    queue: str
+    module: str  # its `prepare_<kind>` checks a request and returns its Work
+
+
+# Keyed by the fields of Task. Modules load on first use, so that a process pays only for what it does.
+KINDS = {
+    "game": Kind("games", "games"),
+    "solve": Kind("solver", "solver"),
+    "measure": Kind("solver", "solver"),
+    "portfolio": Kind("portfolios", "portfolios"),
+    "evaluate": Kind("portfolios", "portfolios"),
+    "compress": Kind("portfolios", "portfolios"),
+    "study": Kind("portfolios", "studies"),
+    "study_chunk": Kind("portfolios", "studies"),
+    "train": Kind("training", "training"),
+}
+
+
+def prepare(kind: str, request: Any, library: Library) -> Work:
+    module = importlib.import_module(f"counterplay_services.{KINDS[kind].module}")
+    work: Work = getattr(module, f"prepare_{kind}")(request, library)
+    return work
