@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1.common_pb2 import Array, Pair
 
-_DTYPES = {name: np.dtype(name).newbyteorder("<") for name in ("float64", "int64", "uint32", "uint8")}
+_DTYPES = {
+    name: np.dtype(name).newbyteorder("<") for name in ("float64", "float32", "int64", "uint32", "uint8")
+}
 _NAMES = {np.dtype(name): name for name in _DTYPES}
 
 

@@ -73,7 +73,8 @@ class Timeout(Error, TimeoutError):
     code = "DEADLINE_EXCEEDED"
 
 
-_BY_CODE = {kind.code: kind for kind in (*Error.__subclasses__(), LimitExceeded)}
+_KINDS: list[type[Error]] = [*Error.__subclasses__(), LimitExceeded]
+_BY_CODE = {kind.code: kind for kind in _KINDS}
 
 
 def from_code(code: str, message: str) -> Error:

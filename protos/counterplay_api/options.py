@@ -43,12 +43,16 @@ class Option(NamedTuple):
             raise LimitExceeded(f"{self.name} = {value}, but it can be at most {self.rule.max:,.0f}")
 
 
-@functools.cache
 def of(kind: type[Message]) -> dict[str, Option]:
+    return _described(kind.DESCRIPTOR)
+
+
+@functools.cache
+def _described(descriptor: Any) -> dict[str, Option]:
     found = {}
-    for field in kind.DESCRIPTOR.fields:
-        rule = field.GetOptions().Extensions[common_pb2.rule]  # type: ignore[index]
-        parsers = {field.TYPE_DOUBLE: float, field.TYPE_STRING: str, field.TYPE_BOOL: _flag}
+    for field in descriptor.fields:
+        rule = field.GetOptions().Extensions[common_pb2.rule]
+        parsers: dict[int, Any] = {field.TYPE_DOUBLE: float, field.TYPE_STRING: str, field.TYPE_BOOL: _flag}
         if rule.help:
             found[field.name] = Option(field.name, parsers.get(field.type, int), field.is_repeated, rule)
     return found

@@ -24,13 +24,17 @@ class Clock:
 
     def share(self, fraction: float) -> "Clock":
         """A clock for one stage, which runs out after this fraction of the remaining time."""
+        return self.limited(fraction * self.remaining)
+
+    def limited(self, seconds: float) -> "Clock":
+        """A clock with a limit of its own, and the same listener."""
         stage = copy.copy(self)
-        stage._deadline = time.monotonic() + fraction * self.remaining
+        stage._deadline = time.monotonic() + seconds
         return stage
 
     def unlimited(self) -> "Clock":
         """A clock for work that must finish, which can still be stopped by the listener."""
-        return Clock(listener=self._listener)
+        return self.limited(math.inf)
 
     def expired(self, done: float = 0.0, note: str = "") -> bool:
         """Report the fraction done, if it is known, and say whether time is up."""

@@ -19,7 +19,7 @@ class Desk:
 
     def __init__(self, artifacts: Artifacts, open_board: Callable[[], "Board"], embedded: bool) -> None:
         self.library = Library(artifacts)
-        self._open_board, self._embedded = open_board, embedded
+        self._open_board, self.embedded = open_board, embedded
 
     @cached_property
     def board(self) -> "Board":
@@ -27,9 +27,9 @@ class Desk:
 
     def accept(self, kind: str, request: Any) -> Outcome:
         work = prepare(kind, request, self.library)
-        if (work.small or self._embedded) and not request.submission.background:
+        if (work.small or self.embedded) and not request.submission.background:
             return Outcome(result=work.timed(Context()))
-        return Outcome(job=self.board.submit(kind, request, work.title))
+        return Outcome(job=self.board.submit(kind, request, work.title, queue=work.queue))
 
     def servicer(self, name: str) -> Any:
         module = importlib.import_module(

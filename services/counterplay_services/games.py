@@ -11,6 +11,7 @@ from counterplay_api.v1.results_pb2 import Result
 from counterplay_engine.games import files, named
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.matrix import MatrixGame
+from counterplay_engine.games.tree import TreeGame
 from counterplay_services.desk import Servicer
 from counterplay_services.storage.library import Library, describe, identify, matrix_from
 from counterplay_services.work import Context, Work
@@ -66,7 +67,7 @@ class GamesServicer(Servicer):
         game, details = self.desk.library.get(request.game), games_pb2.GameDetails()
         if isinstance(game, MatrixGame):
             arrays.put(details.payoffs, game.payoffs)
-        else:
+        elif isinstance(game, TreeGame):
             for seat, infosets in enumerate(game.infosets()):
                 for infoset, parent in zip(infosets, game.form.treeplexes[seat].parent.tolist(), strict=True):
                     details.infosets.add(player=seat + 1, parent=parent - 1, **infoset._asdict())

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 
 from counterplay_api import services
 from counterplay_api.v1 import jobs_pb2
+from counterplay_api.v1.results_pb2 import Point
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.jobs.board import state_name
 from counterplay_services.jobs.broker import Broker
@@ -34,6 +35,10 @@ def _gauge(name: str, text: str, *labels: str) -> GaugeMetricFamily:
     return GaugeMetricFamily(f"counterplay_{name}", text, labels=labels)
 
 
+def _kind(point: Point) -> str:
+    return "estimate" if point.judge_steps else "exact"
+
+
 class JobMetrics(Collector):
     def __init__(self, broker: Broker) -> None:
         self._records, self._ledger = broker.records, broker.ledger
@@ -51,23 +56,30 @@ class JobMetrics(Collector):
         running = [record for record in active if record.job.state == jobs_pb2.JOB_STATE_RUNNING]
         recent = self._records.recent_runs(MAX_RUNS)
         runs = {r.job.id: r for r in (*running, *recent) if r.job.kind == "train"}
-        latest = _gauge("run_exploitability", "A run's latest PE.", "run", "title")
+        latest = _gauge("run_exploitability", "A run's latest PE.", "run", "title", "kind")
         speed = _gauge("run_steps_per_second", "Steps a second in a run's latest round.", "run", "title")
         idle = _gauge("run_idle_seconds", "Time since a running run last finished a round.", "run", "title")
         pace = _gauge("run_round_seconds", "How long a run's latest round took.", "run", "title")
         # A series for each point, so that a scrape gets the whole curve however fast the rounds come.
         curve = _gauge(
-            "curve_exploitability", "PE after each round.", "run", "title", "members", "steps", "seconds"
+            "curve_exploitability",
+            "PE after each round.",
+            "run",
+            "title",
+            "kind",
+            "members",
+            "steps",
+            "seconds",
         )
         for record in itertools.islice(runs.values(), MAX_RUNS):
             job, run = record.job, [record.job.id, record.job.title]
             for point in job.curve:
                 place = [str(point.members), str(point.steps), f"{point.seconds:.3f}"]
-                curve.add_metric([*run, *place], point.exploitability)
+                curve.add_metric([*run, _kind(point), *place], point.exploitability)
             if job.state == jobs_pb2.JOB_STATE_RUNNING:
                 idle.add_metric(run, time.time() - max(record.started, record.checkpointed))
             if job.curve:
-                latest.add_metric(run, job.curve[-1].exploitability)
+                latest.add_metric([*run, _kind(job.curve[-1])], job.curve[-1].exploitability)
             if len(job.curve) > 1:
                 before, last = job.curve[-2:]
                 pace.add_metric(run, last.seconds - before.seconds)

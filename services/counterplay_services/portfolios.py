@@ -1,11 +1,12 @@
 """The Portfolios service."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from counterplay_api import arrays, options, streams
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.jobs_pb2 import Outcome
 from counterplay_api.v1.portfolios_pb2 import (
@@ -19,50 +20,66 @@ from counterplay_engine.errors import choose
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.games.policies import checked_policy
+from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.games.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios import transformations
-from counterplay_engine.portfolios.evaluate import UTILITIES, Evaluation, evaluate
-from counterplay_engine.portfolios.methods import METHODS
-from counterplay_engine.portfolios.problem import CLOSE, Problem, Settings
+from counterplay_engine.portfolios.evaluate import Evaluation
+from counterplay_engine.portfolios.problem import CLOSE, Settings
+from counterplay_services import compression
 from counterplay_services.desk import Servicer
 from counterplay_services.games import read_file
+from counterplay_services.members import MAX_MEMBERS
+from counterplay_services.portfolio_games import MATRIX, TREE, family_of, problem_of
 from counterplay_services.storage.library import Library, describe
 from counterplay_services.work import Context, Work
 
+MAX_PROBABILITIES = 100_000_000
 _SMALL_CELLS = 2500
-
-
-def as_matrix(game: Game) -> MatrixGame:
-    if not isinstance(game, MatrixGame):
-        raise InvalidInput(f"{game.name} is a tree, and portfolios need a matrix; try normal_form(game=...)")
-    return game
+_LONGEST_TREE_CURVE = 16  # where k is not given
 
 
 def _put_evaluation(
-    message: results_pb2.Evaluation, evaluation: Evaluation, utility: str, game: Game
+    message: results_pb2.Evaluation, found: Evaluation, utility: str, player: int, game: Game
 ) -> None:
-    message.cost, message.utility, message.kind = game.units.scale * evaluation.cost, utility, "exact"
-    arrays.put(message.strategy, evaluation.strategy)
-    arrays.put(message.response, evaluation.response)
+    message.cost, message.kind = game.units.scale * found.cost, found.kind
+    message.utility, message.player = utility, player
+    arrays.put(message.strategy, found.strategy)
+    arrays.put(message.response, found.response)
+
+
+def _treeplex(game: Game, player: int) -> Treeplex:
+    if isinstance(game, MatrixGame):
+        return Treeplex.simplex(game.payoffs.shape[player - 1])
+    return game.form.treeplexes[player - 1]
 
 
 def check_options(wanted: PortfolioOptions) -> None:
+    """The checks that need no game."""
     options.settle(wanted)
-    choose("method", wanted.method, METHODS)
+    choose("method", wanted.method or MATRIX.method, {**MATRIX.methods, **TREE.methods})
     choose("normalisation", wanted.normalisation, transformations.NORMALISATIONS)
     choose("grounding", wanted.grounding, transformations.GROUNDINGS)
     if not (wanted.HasField("k") or wanted.HasField("max_cost") or wanted.curve):
         raise InvalidInput("give k, the portfolio's size, or max_cost, the largest acceptable cost")
 
 
-def _check_size(k: int, actions: int, player: int) -> None:
-    if k > actions:
-        raise InvalidInput(f"k = {k}, but player {player} has only {actions} actions")
+def fit_options(wanted: PortfolioOptions, game: Game, compressing: bool = False) -> None:
+    check_options(wanted)
+    family = family_of(game)
+    wanted.method = wanted.method or (
+        "population_mixtures" if compressing and family is TREE else family.method
+    )
+    choose(f"method for a {'tree' if family is TREE else 'matrix'}", wanted.method, family.methods)
+    actions = _treeplex(game, wanted.player).sequences - 1
+    if family is MATRIX and wanted.k > actions:
+        raise InvalidInput(f"k = {wanted.k}, but player {wanted.player} has only {actions} actions")
+    if wanted.k * actions > MAX_PROBABILITIES:
+        raise LimitExceeded(f"k = {wanted.k} is past the limit of {MAX_PROBABILITIES:,} probabilities in all")
 
 
-def construct(game: MatrixGame, wanted: PortfolioOptions, context: Context) -> Result:
-    scale, max_cost = game.units.scale, options.given(wanted, "max_cost")
+def construct(game: Game, problem: Any, wanted: PortfolioOptions, context: Context) -> Result:
+    family, scale, max_cost = family_of(game), game.units.scale, options.given(wanted, "max_cost")
     settings = Settings(
         seed=wanted.seed,
         normalisation=wanted.normalisation,
@@ -71,17 +88,14 @@ def construct(game: MatrixGame, wanted: PortfolioOptions, context: Context) -> R
         grounding=wanted.grounding,
         grounding_epsilon=wanted.grounding_epsilon / scale,
     )
-    problem = Problem.of(game, wanted.player - 1)
-    _check_size(wanted.k, problem.payoffs.shape[1], wanted.player)
-    largest = wanted.k or problem.payoffs.shape[1]
+    largest = wanted.k or (_LONGEST_TREE_CURVE if family is TREE else problem.payoffs.shape[1])
     result = Result(game=describe(game))
     message = result.portfolio
     for k in range(1 if wanted.curve or max_cost is not None else largest, largest + 1):
-        found = METHODS[wanted.method](problem, k, settings, context.clock(wanted.time_limit))
-        evaluation = evaluate(problem, found.portfolio, context.clock())
-        message.curve.add(
-            k=k, cost=scale * evaluation.cost, lower_bound=scale * min(found.lower_bound, evaluation.cost)
-        )
+        found = family.methods[wanted.method](problem, k, settings, context.clock(wanted.time_limit))
+        evaluation = family.evaluate(problem, found.portfolio, context.clock(), family.utility)
+        bound = min(found.lower_bound, evaluation.cost)
+        message.curve.add(k=k, cost=scale * evaluation.cost, lower_bound=scale * bound)
         # With no size given, a curve ends where the cost reaches 0.
         enough = max_cost if max_cost is not None else -np.inf if wanted.k else 0.0
         if evaluation.cost <= enough / scale + CLOSE:
@@ -93,94 +107,129 @@ def construct(game: MatrixGame, wanted: PortfolioOptions, context: Context) -> R
                 f"{max_cost:g}; the last cost {scale * evaluation.cost:.6g}. Allow a larger size or cost"
             )
     arrays.put(message.strategies, found.portfolio)
-    _put_evaluation(message.evaluation, evaluation, "pessimistic", game)
-    message.lower_bound, message.optimal = (
-        message.curve[-1].lower_bound,
-        evaluation.cost <= found.lower_bound + CLOSE,
-    )
-    message.margin, message.method, message.evaluation.player = (
-        scale * found.margin,
-        wanted.method,
-        wanted.player,
-    )
+    _put_evaluation(message.evaluation, evaluation, family.utility, wanted.player, game)
+    message.lower_bound, message.margin, message.method = scale * bound, scale * found.margin, wanted.method
+    message.optimal = evaluation.kind == "exact" and evaluation.cost <= bound + CLOSE
     return result
 
 
+def _construct_once(
+    game: Game, wanted: PortfolioOptions, population: Floats | None, context: Context
+) -> Result:
+    return construct(
+        game, problem_of(game, wanted.player, context.clock(), population, wanted.seed), wanted, context
+    )
+
+
+def _mark_empirical(result: Result) -> None:
+    """Optimal on a sampled table says nothing certain of the game."""
+    result.portfolio.evaluation.kind, result.portfolio.optimal = "empirical", False
+
+
+def _checked_rows(rows: Floats, game: Game, player: int, what: str) -> Floats:
+    if rows.ndim != 2 or not 0 < len(rows) <= MAX_MEMBERS:
+        raise InvalidInput(
+            f"a {what} is a table of 1 to {MAX_MEMBERS:,} strategies, but this has shape {rows.shape}"
+        )
+    treeplex = _treeplex(game, player)
+    return np.array(
+        [checked_policy(treeplex, row, f"row {i} of the {what}") for i, row in enumerate(rows, 1)]
+    )
+
+
 def prepare_portfolio(request: ConstructRequest, library: Library) -> Work:
-    wanted, game = request.options, as_matrix(library.get(request.game))
-    check_options(wanted)
-    _check_size(wanted.k, game.payoffs.shape[wanted.player - 1], wanted.player)
+    wanted, game, population = request.options, library.get(request.game), None
+    fit_options(wanted, game, request.HasField("population"))
+    if request.HasField("population"):
+        population = _checked_rows(arrays.get(request.population), game, wanted.player, "population")
 
     def run(context: Context) -> Result:
-        return construct(game, wanted, context)
+        result = _construct_once(game, wanted, population, context)
+        if request.empirical:
+            _mark_empirical(result)
+        return result
 
     return Work(f"{game.name}, {wanted.method}", run)
 
 
-def prepare_compress(wanted: PortfolioOptions, library: Library) -> Work:
-    check_options(wanted)
+def _stays_in_tree(wanted: PortfolioOptions, game: Game) -> bool:
+    return isinstance(game, TreeGame) and (wanted.method or TREE.method) in TREE.methods
 
+
+def check_compression(wanted: PortfolioOptions, game: Game) -> None:
+    check_options(wanted)
+    if _stays_in_tree(wanted, game):
+        fit_options(wanted, game, compressing=True)
+    else:
+        choose("method for a payoff table", wanted.method or MATRIX.method, MATRIX.methods)
+
+
+def prepare_compress(wanted: PortfolioOptions, library: Library) -> Work:
     def run(context: Context) -> Result:
         (trained,) = context.inputs()
-        table = arrays.get(trained.population.payoffs).astype(float)
-        game = MatrixGame(table, f"the population's payoff table in {trained.game.name}")
-        if wanted.k > len(table):  # the run reached its target with fewer members
-            wanted.k = len(table)
-        result = construct(game, wanted, context)
-        result.game.ref.CopyFrom(library.put(game))
+        game, ref, population = library.get(trained.game.ref), trained.game.ref, None
+        if isinstance(game, TreeGame) and _stays_in_tree(wanted, game):
+            population = compression.policies_of(trained.population, game, wanted.player - 1)
+        else:
+            table = arrays.get(trained.population.payoffs).astype(float)
+            game = MatrixGame(table, f"the population's payoff table in {trained.game.name}")
+            ref = library.put(game)
+            if wanted.k > len(table):  # the run reached its target with fewer members
+                wanted.k = len(table)
+        fit_options(wanted, game, compressing=True)
+        result = _construct_once(game, wanted, population, context)
+        result.game.ref.CopyFrom(ref)
+        if trained.population.table_episodes:
+            _mark_empirical(result)
         return result
 
     return Work(wanted.method, run)
 
 
-def _given_portfolio(request: EvaluateRequest, game: MatrixGame) -> Floats:
-    seat = request.player - 1
-    if request.HasField("file"):
-        table = as_matrix(read_file(request.file))
-        rows, given, wanted = table.payoffs, list(table.labels[1]), list(game.labels[seat])
-        if given and wanted and given != wanted:
-            if sorted(given) != sorted(wanted) or len(set(given)) < len(given):
-                raise InvalidInput(
-                    f"{table.name}: the columns' labels are not player {request.player}'s actions"
-                )
-            rows = rows[:, np.argsort(given)[np.argsort(np.argsort(wanted))]]
-    else:
-        rows = np.atleast_2d(arrays.get(request.strategies))
-    if rows.ndim != 2 or not 0 < len(rows) <= 5000:
+def _rows_in_file(request: EvaluateRequest, game: Game) -> Floats:
+    """Where both have labels, columns are matched to actions by them."""
+    table = read_file(request.file)
+    if not isinstance(table, MatrixGame):
         raise InvalidInput(
-            f"a portfolio is a table of 1 to 5,000 strategies, but this has shape {rows.shape}"
+            f"{table.name} holds a tree, but a portfolio is a table with a strategy in each row"
         )
-    treeplex = Treeplex.simplex(game.payoffs.shape[seat])
-    return np.array(
-        [checked_policy(treeplex, row, f"row {i} of the portfolio") for i, row in enumerate(rows, 1)]
-    )
+    given = list(table.labels[1])
+    wanted = list(game.labels[request.player - 1]) if isinstance(game, MatrixGame) else []
+    if not given or not wanted or given == wanted:
+        return table.payoffs
+    if sorted(given) != sorted(wanted) or len(set(given)) < len(given):
+        raise InvalidInput(f"{table.name}: the columns' labels are not player {request.player}'s actions")
+    return table.payoffs[:, np.argsort(given)[np.argsort(np.argsort(wanted))]]
 
 
 def prepare_evaluate(request: EvaluateRequest, library: Library) -> Work:
     options.settle(request)
-    game = as_matrix(library.get(request.game))
-    choose("utility", request.utility, UTILITIES)
-    portfolio = _given_portfolio(request, game)
+    game = library.get(request.game)
+    family, player = family_of(game), request.player
+    utility = request.utility or family.utility
+    choose("utility", utility, family.utilities)
+    rows = (
+        _rows_in_file(request, game)
+        if request.HasField("file")
+        else np.atleast_2d(arrays.get(request.strategies))
+    )
+    portfolio = _checked_rows(rows, game, player, "portfolio")
 
     def run(context: Context) -> Result:
-        evaluation = evaluate(
-            Problem.of(game, request.player - 1), portfolio, context.clock(), request.utility
+        found = family.evaluate(
+            problem_of(game, player, context.clock()), portfolio, context.clock(), utility
         )
         result = Result(game=describe(game))
-        result.evaluation.player = request.player
-        _put_evaluation(result.evaluation, evaluation, request.utility, game)
+        _put_evaluation(result.evaluation, found, utility, player, game)
         return result
 
-    small = game.payoffs.size + portfolio.size <= _SMALL_CELLS and request.utility in (
-        "pessimistic",
-        "optimistic",
-    )
-    return Work(f"{game.name}, {request.utility}", run, small)
+    small = isinstance(game, MatrixGame) and game.payoffs.size + portfolio.size <= _SMALL_CELLS
+    return Work(f"{game.name}, {utility}", run, small and utility in ("pessimistic", "optimistic"))
 
 
 class PortfoliosServicer(Servicer):
-    def Construct(self, request: ConstructRequest) -> Outcome:
-        return self.desk.accept("portfolio", request)
+    def Construct(self, pieces: Iterable[ConstructRequest]) -> Outcome:
+        return self.desk.accept("portfolio", streams.merge(pieces, streams.MAX_UPLOAD_BYTES))
 
     def Evaluate(self, pieces: Iterable[EvaluateRequest]) -> Outcome:
         return self.desk.accept("evaluate", streams.merge(pieces, streams.MAX_UPLOAD_BYTES))

@@ -5,21 +5,27 @@ from collections.abc import Iterable
 import numpy as np
 
 from counterplay_api import arrays, options, streams
-from counterplay_api.errors import InvalidInput, LimitExceeded
+from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.jobs_pb2 import Outcome
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.solver_pb2 import MeasureRequest, SolveRequest
 from counterplay_engine.equilibria import response, solve
 from counterplay_engine.errors import choose
-from counterplay_engine.games.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.form import SEATS, Profile
+from counterplay_engine.games.game import Game
+from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.games.policies import checked_policy
+from counterplay_engine.games.treeplex import Treeplex
+from counterplay_engine.training import judges
+from counterplay_engine.training.oracle import Measurement
+from counterplay_engine.training.settings import check_device
+from counterplay_services import members
 from counterplay_services.desk import Servicer
 from counterplay_services.storage.library import Library, describe
 from counterplay_services.work import Context, Work
 
-MAX_MEMBERS = 5000
 _SMALL_CELLS = 100_000
 _SMALL_PASS = 1_000_000
 
@@ -27,6 +33,8 @@ _SMALL_PASS = 1_000_000
 def prepare_solve(request: SolveRequest, library: Library) -> Work:
     options.settle(request)
     game = library.get(request.game)
+    if isinstance(game, LargeGame):
+        raise game.refused
     choose("method", request.method, solve.METHODS)
     maxent = choose("selection", request.selection, {"any": False, "maxent": True})
     if maxent:
@@ -55,47 +63,77 @@ def prepare_solve(request: SolveRequest, library: Library) -> Work:
     return Work(game.name, run, small and request.method == "auto" and not maxent)
 
 
-def _members(request: MeasureRequest, form: SequenceForm) -> list[Profile]:
-    uniform, given = set(request.uniform), request.HasField("policies")
-    tables = arrays.get_pair(request.policies) if given else ()
-    if given and (tables[0].ndim != 2 or tables[1].ndim != 2 or len(tables[0]) != len(tables[1])):
-        raise InvalidInput("the policies need one row for each member, for both players")
-    count = len(tables[0]) if given else min(len(uniform), 1)
-    if count == 0:
-        raise InvalidInput("the population is empty; give at least one member")
-    if count > MAX_MEMBERS:
-        raise LimitExceeded(f"a population of {count:,} members is past the limit of {MAX_MEMBERS:,}")
+def put_exploitability(message: results_pb2.Exploitability, found: Measurement, game: Game) -> None:
+    message.value, message.stderr = game.units.scale * found.value, game.units.scale * found.stderr
+    message.kind = "estimate" if found.judge else "exact"
+    message.judge, message.judge_steps = found.judge, found.judge_steps
+    arrays.put_pair(message.mixtures, found.mixtures)
 
-    def member(index: int) -> Profile:
-        if index in uniform or not given:
-            return form.uniform()
-        whose = f"member {index}'s policy for player" if count > 1 else "the policy of player"
+
+def _given_mixtures(request: MeasureRequest) -> Profile | None:
+    size = members.count(request.members)
+    if not request.HasField("mixtures"):
+        return (np.ones(1), np.ones(1)) if size == 1 else None
+    first, second = (
+        checked_policy(Treeplex.simplex(size), m, "a mixture") for m in arrays.get_pair(request.mixtures)
+    )
+    return first, second
+
+
+def _judge(request: MeasureRequest, game: Game, context: Context) -> Measurement:
+    from counterplay_engine.training.neural import judge
+    from counterplay_engine.training.neural.play import Roster
+    from counterplay_engine.training.neural.world import one_thread
+
+    chosen = judges.named(request.judge or "standard", options.given(request, "judge_steps"))
+    rng, mixtures = np.random.default_rng(request.seed), _given_mixtures(request)
+    with one_thread():
+        world = members.open_world(game, request.device)
+        roster = Roster(world.simulator, members.as_networks(request.members, world))
+        if mixtures:
+            return judge.exploit(roster, mixtures, chosen, rng, context.clock())
+        return judge.verdict(roster, chosen, rng, context.clock())
+
+
+def _measure_exactly(request: MeasureRequest, game: Game, policies: list[Profile]) -> Measurement:
+    form, mixtures = game.form, _given_mixtures(request)
+    if mixtures is None:
+        from counterplay_engine.training.hull import population_exploitability
+
+        return population_exploitability(form, policies, request.shared)
+    mixed = policies[0]
+    if len(policies) > 1:
         first, second = (
-            checked_policy(form.treeplexes[s], tables[s][index], f"{whose} {s + 1}") for s in SEATS
+            mixtures[s] @ np.array([form.treeplexes[s].plan(p[s]) for p in policies]) for s in SEATS
         )
-        return first, second
-
-    return [member(index) for index in range(count)]
+        mixed = form.policies((first, second))
+    return Measurement(response.exploitability(form, mixed), mixtures)
 
 
 def prepare_measure(request: MeasureRequest, library: Library) -> Work:
     options.settle(request)
     game = library.get(request.game)
-    members = _members(request, game.form)
+    judged = bool(request.judge or request.judge_steps) or isinstance(game, LargeGame)
+    tabular = not request.members.HasField("networks")
+    if judged:
+        judges.named(request.judge or "standard", None)
+        check_device(request.device)
+        _given_mixtures(request)
+        if request.shared or request.members.HasField("policies"):
+            raise InvalidInput("a judge takes networks or uniform play, with a mixture for each seat")
+    policies = members.as_vectors(request.members, game) if tabular and not judged else []
 
     def run(context: Context) -> Result:
-        result = Result(exploitability=results_pb2.Exploitability(kind="exact"))
-        if len(members) == 1:
-            value, mixtures = response.exploitability(game.form, members[0]), (np.ones(1), np.ones(1))
+        if judged:
+            found = _judge(request, game, context)
         else:
-            from counterplay_engine.training.hull import population_exploitability
-
-            value, mixtures, _ = population_exploitability(game.form, members, request.shared)
-        result.exploitability.value = game.units.scale * value
-        arrays.put_pair(result.exploitability.mixtures, mixtures)
+            found = _measure_exactly(request, game, policies or members.as_vectors(request.members, game))
+        result = Result()
+        put_exploitability(result.exploitability, found, game)
         return result
 
-    return Work(game.name, run, small=game.form.size * len(members) ** 2 <= _SMALL_PASS)
+    small = bool(policies) and game.form.size * len(policies) ** 2 <= _SMALL_PASS
+    return Work(game.name, run, small, queue="training" if judged else "")
 
 
 class SolverServicer(Servicer):

@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from typing import Any
 
 from counterplay_api import options
 from counterplay_api.errors import InvalidInput, LimitExceeded
@@ -12,18 +13,31 @@ from counterplay_api.v1.stored_pb2 import StudyChunk, Trial
 from counterplay_engine.errors import choose
 from counterplay_engine.games import generators
 from counterplay_engine.games import spec as specs
+from counterplay_engine.games.matrix import MatrixGame
 from counterplay_services import portfolios
 from counterplay_services.games import load_named
-from counterplay_services.storage.library import Library
+from counterplay_services.jobs.board import Step
+from counterplay_services.portfolio_games import problem_of
+from counterplay_services.storage.library import Library, describe
 from counterplay_services.study_presets import PAPER_METHODS, PRESETS
 from counterplay_services.work import Context, Work
 
 MAX_OBSERVATIONS = 1_000_000
+MAX_RUNS = 1000
 _CHUNKS = 100
 
 
 def _complete(request: RunStudyRequest) -> None:
     options.settle(request)
+    if request.algorithms:
+        if request.preset or request.methods or request.k or request.rates:
+            raise InvalidInput("a study compares either training algorithms or portfolio methods, not both")
+        request.games.extend([] if request.games else ["leduc_poker"])
+        request.sizes.extend([] if request.sizes else [10])
+        request.seeds = request.seeds or 3
+        return
+    if request.steps or request.members:
+        raise InvalidInput("steps and members are for a study of training algorithms; name some")
     fallback = RunStudyRequest(games=["random"], sizes=[10], rates=[0.3], methods=PAPER_METHODS, seeds=10)
     preset = choose("preset", request.preset, PRESETS) if request.preset else fallback
     for name in ("games", "sizes", "methods", *([] if request.k else ["rates"])):
@@ -53,11 +67,24 @@ def _instances(family: str, request: RunStudyRequest) -> list[tuple[str, int, in
     return instances
 
 
-def chunks(request: RunStudyRequest) -> list[tuple[str, StudyChunk]]:
+def _runs(request: RunStudyRequest) -> list[Step]:
+    from counterplay_services.training_studies import run_of
+
+    trials = [
+        Trial(panel=f"{family}, n = {size}" if size else family, game=game, seed=seed)
+        for family in request.games
+        for game, size, seed in _instances(family, request)
+    ]
+    return [("study_run", run_of(trial, name, request)) for trial in trials for name in request.algorithms]
+
+
+def chunks(request: RunStudyRequest) -> list[Step]:
+    if request.algorithms:
+        return _runs(request)
     trials = []
     for family in request.games:
         for game, size, seed in _instances(family, request):
-            common = {"game": game, "size": size, "seed": seed}
+            common: dict[str, Any] = {"game": game, "size": size, "seed": seed}
             trials += [
                 Trial(panel=f"{family}, k = {rate:g} n", rate=rate, **common) for rate in request.rates
             ]
@@ -79,29 +106,37 @@ def _size(trial: Trial, actions: int) -> int:
     """The paper's rule, by which half of 3 is 2."""
     if trial.k:
         return trial.k
-    return (
-        2
-        if actions == 3 and trial.rate >= 0.5 and trial.rate < 1
-        else max(math.floor(trial.rate * actions + 1e-9), 1)
-    )
+    if actions == 3 and 0.5 <= trial.rate < 1:
+        return 2
+    return max(math.floor(trial.rate * actions + 1e-9), 1)
 
 
 def prepare_study_chunk(chunk: StudyChunk, library: Library) -> Work:
     def run(context: Context) -> Result:
         study = Study()
         for trial in chunk.trials:
-            game = portfolios.as_matrix(load_named(trial.game, library, context)[0])
+            game, problems = load_named(trial.game, library, context)[0], {}
+            if not trial.k and not isinstance(game, MatrixGame):
+                raise InvalidInput(f"{game.name} is a tree, so give the portfolios' sizes as k, not as rates")
             for method in chunk.methods:
                 context.clock().expired(len(study.observations) / len(chunk.trials) / len(chunk.methods))
                 wanted = _options(method, 1, trial.seed)
-                wanted.k, began = _size(trial, game.payoffs.shape[wanted.player - 1]), time.perf_counter()
-                (point,) = portfolios.construct(game, wanted, context).portfolio.curve
+                actions = describe(game).actions[wanted.player - 1] if isinstance(game, MatrixGame) else 0
+                wanted.k, began = _size(trial, actions), time.perf_counter()
+                portfolios.fit_options(wanted, game)
+                if wanted.player not in problems:  # methods share the equilibrium, and any population
+                    problems[wanted.player] = problem_of(
+                        game, wanted.player, context.clock(), seed=trial.seed
+                    )
+                point = portfolios.construct(game, problems[wanted.player], wanted, context).portfolio.curve[
+                    -1
+                ]
                 study.observations.add(
                     panel=trial.panel,
                     game=trial.game,
                     method=method,
                     seed=trial.seed,
-                    x=trial.size or (wanted.k if trial.k else game.payoffs.shape[1]),
+                    x=trial.size or (wanted.k if trial.k else actions),
                     k=wanted.k,
                     value=point.cost,
                     lower_bound=point.lower_bound,
@@ -114,12 +149,13 @@ def prepare_study_chunk(chunk: StudyChunk, library: Library) -> Work:
 
 def prepare_study(request: RunStudyRequest, library: Library) -> Work:
     _complete(request)
-    lists = request.games, request.sizes, request.methods, [*request.k, *request.rates]
-    if request.seeds * math.prod(map(len, lists)) > MAX_OBSERVATIONS:
-        raise LimitExceeded(f"the study is past the limit of {MAX_OBSERVATIONS:,} measurements; split it")
+    methods = [*request.methods, *request.algorithms]
+    lists: tuple[Any, ...] = request.games, request.sizes, methods, [*request.k, *request.rates] or [0]
+    limit = MAX_RUNS if request.algorithms else MAX_OBSERVATIONS
+    if request.seeds * math.prod(map(len, lists)) > limit:
+        raise LimitExceeded(f"the study is past the limit of {limit:,} measurements; split it")
     for method in request.methods:
         _options(method, 1, 0)
-    methods = list(request.methods)
 
     def gather(context: Context) -> Result:
         parts = context.inputs()
@@ -129,6 +165,9 @@ def prepare_study(request: RunStudyRequest, library: Library) -> Work:
         )
         swept = any(size for family in request.games for _, size, _ in _instances(family, request)[:1])
         study = Study(observations=rows, x_label="n" if swept or request.rates else "k", value_label="cost")
+        if request.algorithms:
+            estimated = " (estimate)" if any(row.stderr for row in rows) else ""
+            study.x_label, study.value_label = parts[0].study.x_label, f"exploitability{estimated}"
         return Result(study=study, seconds=sum(part.seconds for part in parts))
 
     return Work(request.preset or ", ".join(request.games), gather)

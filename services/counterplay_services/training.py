@@ -1,82 +1,137 @@
 """The Training service."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from counterplay_api import arrays, options
+from counterplay_api import arrays, streams
+from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.jobs_pb2 import Outcome
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.training_pb2 import TrainRequest
 from counterplay_engine.equilibria.response import exploitability
-from counterplay_engine.errors import choose
 from counterplay_engine.games.game import Game
-from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.training import loop
 from counterplay_engine.training.exact import FIRST_MEMBERS, ExactOracle
 from counterplay_engine.training.meta_solvers import META_SOLVERS
 from counterplay_engine.training.population import Population
-from counterplay_engine.training.settings import Settings
+from counterplay_services import members, training_options
 from counterplay_services.desk import Servicer
+from counterplay_services.solver import put_exploitability
 from counterplay_services.storage.library import Library, describe
-from counterplay_services.work import Context, Work, prepare
+from counterplay_services.work import Context, Work
+
+_MAX_TABULATED = 30_000_000  # past this many probabilities, a neural population comes as networks alone
 
 
-def _put_members(message: results_pb2.Policies, population: Population, seat: int) -> None:
-    for name, array in population.policies(seat)._asdict().items():
-        arrays.put(getattr(message, name), array)
-    arrays.put(message.widths, population.form.treeplexes[seat].widths)
+def _title(game: Game, request: TrainRequest, device: str) -> str:
+    where = "" if device == "auto" else f" on {device}"
+    return f"{game.name}, {request.algorithm}, {request.oracle} oracle{where}, seed {request.seed}"
 
 
-def _result(game: Game, request: TrainRequest, run: loop.Run, population: Population) -> Result:
+def _run_to_end(run: loop.Run, game: Game, request: TrainRequest, context: Context) -> Result:
+    if saved := context.restore():
+        run.restore(saved)
+    for point in run.rounds():
+        if context.keeps_checkpoints:
+            context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
     result = Result(game=describe(game))
-    message, mixtures = result.population, population.measure().mixtures
+    message = result.population
     message.algorithm, message.oracle, message.device = request.algorithm, request.oracle, "cpu"
     message.curve.extend(results_pb2.Point(**point._asdict()) for point in run.curve)
-    message.exploitability.value, message.exploitability.kind = run.curve[-1].exploitability, "exact"
+    put_exploitability(message.exploitability, run.measurement, game)
+    arrays.put(message.payoffs, np.asarray(game.units.centre + game.units.scale * run.oracle.payoffs))
+    return result
+
+
+def _put_tabular(
+    message: results_pb2.Population, population: Population, game: Game, request: TrainRequest
+) -> None:
     meta_policy = population.mix(META_SOLVERS[request.meta_solver](population.payoffs))
     message.meta_exploitability = game.units.scale * exploitability(game.form, meta_policy)
-    arrays.put_pair(message.exploitability.mixtures, mixtures)
-    arrays.put_pair(message.policy, population.mix(mixtures))
-    arrays.put(message.payoffs, np.asarray(game.units.centre + game.units.scale * population.payoffs))
-    _put_members(message.first_members, population, 0)
-    _put_members(message.second_members, population, 1)
+    arrays.put_pair(message.policy, population.mix(population.measure().mixtures))
+    if request.oracle == "ppo" and len(population.payoffs) * population.plans[0].width > _MAX_TABULATED:
+        return
+    for seat, policies in enumerate((message.first_members, message.second_members)):
+        for name, array in population.policies(seat)._asdict().items():
+            arrays.put(getattr(policies, name), array)
+        arrays.put(policies.widths, game.form.treeplexes[seat].widths)
+
+
+def _train_exactly(game: Game, request: TrainRequest, context: Context) -> Result:
+    given = request.HasField("initial_members")
+    first = (
+        members.as_vectors(request.initial_members, game)
+        if given
+        else [FIRST_MEMBERS[request.initial](game.form)]
+    )
+    oracle = ExactOracle(game.form, first)
+    result = _run_to_end(
+        loop.Run(oracle, training_options.settings(request), game.units), game, request, context
+    )
+    _put_tabular(result.population, oracle.population, game, request)
+    return result
+
+
+def _train_networks(game: Game, request: TrainRequest, context: Context) -> Result:
+    from counterplay_engine.training.neural.oracle import NeuralOracle
+    from counterplay_engine.training.neural.referees import ExactReferee
+    from counterplay_engine.training.neural.world import one_thread
+
+    with one_thread():
+        world = members.open_world(game, request.device)
+        context.retitle(_title(game, request, str(world.simulator.device)))
+        first = (
+            members.as_networks(request.initial_members, world) if request.HasField("initial_members") else []
+        )
+        oracle = NeuralOracle(
+            world, training_options.neural_settings(request), first, request.seed, context.clock()
+        )
+        result = _run_to_end(
+            loop.Run(oracle, training_options.settings(request), game.units), game, request, context
+        )
+    message = result.population
+    message.device = str(world.simulator.device)
+    members.put_networks(message.networks, oracle.roster.members, world)
+    if isinstance(oracle.referee, ExactReferee):
+        _put_tabular(message, oracle.referee.population, game, request)
+    else:
+        message.table_episodes = oracle.referee.episodes
+        message.table_stderr = game.units.scale / request.table_episodes**0.5
     return result
 
 
 def prepare_train(request: TrainRequest, library: Library) -> Work:
-    options.settle(request)
-    game = library.get(request.game)
-    settings = Settings(
-        algorithm=request.algorithm,
-        meta_solver=request.meta_solver,
-        members=request.members,
-        candidates=request.candidates,
-        seed=request.seed,
-        target=options.given(request, "target"),
-    )
-    loop.check(settings)
-    choose("oracle", request.oracle, {"exact": None})
-    initial = request.initial or ("first" if isinstance(game, MatrixGame) else "uniform")
-    first_member = choose("initial member", initial, FIRST_MEMBERS)
+    return prepare_on(library.get(request.game), request)
 
-    def train(context: Context) -> Result:
-        oracle = ExactOracle(game.form, first_member(game.form))
-        run = loop.Run(oracle, settings, game.units)
-        if saved := context.restore():
-            run.restore(saved)
-        for point in run.rounds():
-            context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
-        return _result(game, request, run, oracle.population)
 
-    return Work(
-        f"{game.name}, {request.algorithm}, {request.oracle} oracle on cpu, seed {request.seed}", train
-    )
+def prepare_on(game: Game, request: TrainRequest) -> Work:
+    training_options.complete(request, game)
+    if request.HasField("initial_members"):
+        given = request.initial_members
+        if members.count(given) > training_options.settings(request).members:
+            raise InvalidInput(
+                f"the run starts with {members.count(given)} members, so raise members to at least that"
+            )
+        if given.HasField("policies"):
+            members.as_vectors(given, game)
+    train = _train_exactly if request.oracle == "exact" else _train_networks
+    title = _title(game, request, "cpu" if request.oracle == "exact" else request.device)
+    return Work(title, lambda context: train(game, request, context))
 
 
 class TrainingServicer(Servicer):
-    def Train(self, request: TrainRequest) -> Outcome:
+    def Train(self, pieces: Iterable[TrainRequest]) -> Outcome:
+        request = streams.merge(pieces, streams.MAX_UPLOAD_BYTES)
         title, follower = prepare_train(request, self.desk.library).title, None
+        if self.desk.embedded and request.oracle == "ppo":  # elsewhere, only the worker knows what it has
+            from counterplay_engine.training.neural.world import choose_device
+
+            title = _title(self.desk.library.get(request.game), request, str(choose_device(request.device)))
         if request.HasField("portfolio"):
-            prepare("compress", request.portfolio, self.desk.library)
+            from counterplay_services.portfolios import check_compression
+
+            check_compression(request.portfolio, self.desk.library.get(request.game))
             follower = "compress", request.portfolio
         return Outcome(job=self.desk.board.submit("train", request, title, follower=follower))

@@ -27,7 +27,7 @@ def warm(*queues: str) -> None:
                 run("solve", solver_pb2.SolveRequest(game=tree, method=method))
             measure = solver_pb2.MeasureRequest(game=matrix)
             thirds = library.get(matrix).form.uniform()[0][None].repeat(2, axis=0)
-            arrays.put_pair(measure.policies, (thirds, thirds))
+            arrays.put_pair(measure.members.policies, (thirds, thirds))
             run("measure", measure)
         if "portfolios" in queues:
             for method in ("optimal", "pure", "gct"):

@@ -15,8 +15,13 @@ from counterplay_services.storage.library import Library
 class Context:
     """The surroundings of work that is answered at once: nobody listens, and nothing is saved."""
 
+    keeps_checkpoints = False
+
     def clock(self, limit: float = math.inf) -> Clock:
         return Clock(limit)
+
+    def retitle(self, title: str) -> None:
+        pass
 
     def inputs(self) -> Sequence[Result]:
         """The results of the jobs that this one waited for."""
@@ -33,6 +38,7 @@ class Work(NamedTuple):
     title: str
     run: Callable[[Context], Result]
     small: bool = False  # too quick to be worth queueing
+    queue: str = ""  # where it is not that of its kind
 
     def timed(self, context: Context) -> Result:
         began = time.perf_counter()
@@ -56,6 +62,7 @@ KINDS = {
     "compress": Kind("portfolios", "portfolios"),
     "study": Kind("portfolios", "studies"),
     "study_chunk": Kind("portfolios", "studies"),
+    "study_run": Kind("training", "training_studies"),
     "train": Kind("training", "training"),
 }
 

@@ -1,9 +1,12 @@
 """Counterplay: equilibria, PSRO populations and portfolios for two-player zero-sum games."""
 
 from counterplay.client import Client, connect
+from counterplay.decoding import load
 from counterplay.games import Game, Infoset
 from counterplay.jobs import Job, Progress
+from counterplay.networks import Network
 from counterplay.population import Point, Population
+from counterplay.reports import report
 from counterplay.results import CostPoint, Equilibrium, Evaluation, Exploitability, Portfolio
 from counterplay.study import Observation, Study
 from counterplay_api.errors import (
@@ -36,6 +39,7 @@ __all__ = [
     "Job",
     "JobStopped",
     "LimitExceeded",
+    "Network",
     "NotFound",
     "Observation",
     "Point",
@@ -49,4 +53,6 @@ __all__ = [
     "Unavailable",
     "WrongState",
     "connect",
+    "load",
+    "report",
 ]

@@ -10,6 +10,7 @@ from counterplay import local, policies, sources
 from counterplay.decoding import decode
 from counterplay.games import Game
 from counterplay.jobs import Job
+from counterplay.networks import Mixture
 from counterplay.population import Population
 from counterplay.results import Equilibrium, Evaluation, Exploitability, Portfolio
 from counterplay.study import Study
@@ -21,7 +22,7 @@ from counterplay_api.v1 import games_pb2, jobs_pb2, portfolios_pb2, solver_pb2, 
 
 # A 2-D array, a file's path, a game string, an OpenSpiel game, or a Game.
 Source = Any
-_STREAMED = ("LoadGame", "Measure", "Evaluate")
+_STREAMED = ("LoadGame", "Measure", "Evaluate", "Construct", "Train")
 
 
 def _is_table(source: Source) -> bool:
@@ -65,10 +66,20 @@ class Client:
         request.game.CopyFrom(game.message.ref)
         return game
 
+    def _elsewhere(self, game: Game) -> Source:
+        """The source of a game that came from a file of results or from another client."""
+        if game.kind == "matrix":
+            return game.payoffs
+        if not game.message.openspiel:
+            raise InvalidInput(f"{game.name} was loaded by another client; give its file again")
+        return game.name
+
     def game(self, source: Source) -> Game:
         """Load and check a game. Every other method also takes a source in place of a game."""
         if isinstance(source, Game):
-            return source
+            if source.transport is self._transport or source.message.ref.HasField("matrix"):
+                return source
+            source = self._elsewhere(source)
         request = games_pb2.LoadGameRequest()
         if _is_table(source):
             sources.put_matrix(request.matrix, source)
@@ -89,7 +100,7 @@ class Client:
     @overload
     def solve(self, game: Source, *, wait: Literal[False], **options: Any) -> Job[Equilibrium]: ...
     def solve(self, game: Source, *, wait: bool = True, **options: Any) -> Any:
-        """An equilibrium, with its measured exploitability. Options: method, selection, tolerance, time_limit."""
+        """An equilibrium, with its exploitability. Options: method, selection, tolerance, time_limit."""
         request = fill(solver_pb2.SolveRequest(), options)
         return self._submit("solver", "Solve", request, wait, self._aim(request, game, wait))
 
@@ -102,8 +113,11 @@ class Client:
         self, game: Source, policy: Any, *, wait: Literal[False], **options: Any
     ) -> Job[Exploitability]: ...
     def exploitability(self, game: Source, policy: Any, *, wait: Any = True, **options: Any) -> Any:
-        """NashConv / 2 of two vectors, an OpenSpiel policy or "uniform"."""
-        measured = self.population_exploitability(game, [policy], wait=wait, **options)
+        """NashConv / 2 of two vectors, an OpenSpiel policy or "uniform". In a large game it is an estimate."""
+        members, mixture = [policy], getattr(policy, "mixture", None)
+        if isinstance(mixture, Mixture):
+            members, options = list(mixture.networks), {"mixtures": list(mixture.weights.values()), **options}
+        measured = self.population_exploitability(game, members, wait=wait, **options)
         return measured.value if wait else measured
 
     @overload
@@ -115,14 +129,20 @@ class Client:
         self, game: Source, members: Iterable[Any], *, wait: Literal[False], **options: Any
     ) -> Job[Exploitability]: ...
     def population_exploitability(
-        self, game: Source, members: Iterable[Any], *, wait: bool = True, **options: Any
+        self, game: Source, members: Any, *, wait: bool = True, mixtures: Any = None, **options: Any
     ) -> Any:
-        """The least exploitability of any mixture of these policies. With shared=True, one serves both seats."""
-        if isinstance(members, str) or not isinstance(members, Iterable):
-            raise InvalidInput("members must be a list of policies")
+        """The least exploitability of any mixture of these policies. Options: shared, judge.
+
+        With `mixtures`, one for each seat, it is the exploitability of those.
+        """
         request, loaded = fill(solver_pb2.MeasureRequest(), options), self.game(game)
         self._aim(request, loaded)
-        policies.put_members(request, loaded, list(members))
+        policies.put_members(request.members, loaded, members)
+        if mixtures is not None:
+            pair = sources.numbers(mixtures, "the pair of mixtures")
+            if pair.ndim != 2 or len(pair) != 2:
+                raise InvalidInput("give two mixtures of the members, one for each seat")
+            arrays.put_pair(request.mixtures, (pair[0], pair[1]))
         return self._submit("solver", "Measure", request, wait, loaded)
 
     @overload
@@ -133,10 +153,26 @@ class Client:
     def portfolio(
         self, game: Source, k: int | None = None, *, wait: Literal[False], **options: Any
     ) -> Job[Portfolio]: ...
-    def portfolio(self, game: Source, k: int | None = None, *, wait: bool = True, **options: Any) -> Any:
-        """The k strategies that best stand in for a player. Options include max_cost, curve, method and player."""
+    def portfolio(
+        self, game: Source, k: int | None = None, *, wait: bool = True, population: Any = None, **options: Any
+    ) -> Any:
+        """The k strategies that best stand in for a player. Options include max_cost, curve and method.
+
+        In a tree, `population` is one to compress. A Population also serves as `game`.
+        """
         request = portfolios_pb2.ConstructRequest()
         fill(request.options, {"k": k, **options})
+        if isinstance(game, Population):
+            game, population = game.game, game
+        if population is not None:
+            game = self.game(game)
+            if game.kind == "tree":
+                seat = 0 if request.options.player == 1 else 1
+                arrays.put(request.population, policies.vectors(game, population, seat, "the population"))
+            elif isinstance(population, Population):
+                game, request.empirical = population.payoffs, game.kind == "large"
+            else:
+                raise InvalidInput(f"in {game.name}, only a trained Population can be compressed")
         return self._submit("portfolios", "Construct", request, wait, self._aim(request, game, wait))
 
     @overload
@@ -154,6 +190,11 @@ class Client:
         request = fill(portfolios_pb2.EvaluateRequest(), options)
         if isinstance(strategies, str | os.PathLike):
             sources.put_file(request.file, strategies)
+        elif isinstance(strategies, list | tuple) and any(map(policies.is_openspiel, strategies)):
+            seat = 0 if request.player == 1 else 1
+            arrays.put(
+                request.strategies, policies.vectors(self.game(game), strategies, seat, "the portfolio")
+            )
         else:
             arrays.put(request.strategies, sources.numbers(strategies, "the portfolio"))
         return self._submit("portfolios", "Evaluate", request, wait, self._aim(request, game, wait))
@@ -163,11 +204,13 @@ class Client:
         game: Source,
         *,
         portfolio: int | Mapping[str, Any] | None = None,
+        initial: Any = None,
         request_id: str = "",
         **options: Any,
     ) -> Job[Population]:
         """Start a PSRO run. `portfolio`, a size or a dict of portfolio options, names a job to follow it.
 
+        `initial` may be a list of policies or a Population, to start from.
         Calls with the same `request_id` share one job.
         """
         request = fill(training_pb2.TrainRequest(), options)
@@ -175,12 +218,17 @@ class Client:
         if portfolio is not None:
             request.portfolio.SetInParent()
             fill(request.portfolio, portfolio if isinstance(portfolio, Mapping) else {"k": portfolio})
-        self._aim(request, game, inline=False)
+        loaded = self.game(game)
+        self._aim(request, loaded)
+        if initial is None or isinstance(initial, str):
+            fill(request, {"initial": initial})
+        else:
+            policies.put_members(request.initial_members, loaded, initial)
         job: Job[Population] = self._submit("training", "Train", request, wait=False)
         return job
 
     def study(self, preset: str | None = None, *, request_id: str = "", **options: Any) -> Job[Study]:
-        """Start a sweep. Options: games, sizes, k, rates, methods, seeds."""
+        """Start a sweep. Options: games, seeds, and either sizes, k, rates and methods, or algorithms."""
         request = fill(portfolios_pb2.RunStudyRequest(), {"preset": preset, **options})
         request.submission.request_id = str(request_id)
         job: Job[Study] = self._submit("portfolios", "RunStudy", request, wait=False)

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from counterplay import storage
 from counterplay.games import Game
+from counterplay.output import PathLike
 from counterplay.population import Population
 from counterplay.results import Equilibrium, Evaluation, Exploitability, Portfolio
 from counterplay.study import Study
 from counterplay.transport import Transport
 from counterplay_api.v1 import results_pb2
-from counterplay_api.v1.games_pb2 import DescribeGameRequest, GameDetails
 
 _DECODERS: dict[str | None, Callable[[results_pb2.Result, Game], Any]] = {
     None: lambda result, game: game,
@@ -22,12 +23,11 @@ _DECODERS: dict[str | None, Callable[[results_pb2.Result, Game], Any]] = {
 }
 
 
-def decode(result: results_pb2.Result, transport: Transport, game: Game | None = None) -> Any:
-    def fetch_details() -> GameDetails:
-        if result.game.ref.HasField("matrix"):
-            return GameDetails(payoffs=result.game.ref.matrix.payoffs)
-        details: GameDetails
-        (details,) = transport.stream("games", "DescribeGame", DescribeGameRequest(game=result.game.ref))
-        return details
+def decode(result: results_pb2.Result, transport: Transport | None, game: Game | None = None) -> Any:
+    return _DECODERS[result.WhichOneof("result")](result, game or Game(result.game, transport))
 
-    return _DECODERS[result.WhichOneof("result")](result, game or Game(result.game, fetch_details))
+
+def load(path: PathLike) -> Any:
+    """A result from the file that its `save` wrote. It needs no client."""
+    saved = storage.read(path)
+    return decode(saved.result, None, Game(saved.result.game, None, saved.details))

@@ -1,14 +1,14 @@
 """A game that the services have accepted."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from counterplay.sources import Floats
+from counterplay.transport import Transport
 from counterplay_api import arrays
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
-from counterplay_api.v1.games_pb2 import GameDetails
+from counterplay_api.v1.games_pb2 import DescribeGameRequest, GameDetails
 
 
 class Infoset(NamedTuple):
@@ -23,8 +23,11 @@ class Infoset(NamedTuple):
 
 
 class Game:
-    def __init__(self, message: results_pb2.Game, fetch_details: Callable[[], GameDetails]) -> None:
-        self.message, self._fetch_details = message, fetch_details
+    def __init__(
+        self, message: results_pb2.Game, transport: Transport | None, details: GameDetails | None = None
+    ) -> None:
+        """`transport` leads to the services that hold the game. One from a file has its details instead."""
+        self.message, self.transport, self._details = message, transport, details
 
     @property
     def name(self) -> str:
@@ -40,9 +43,15 @@ class Game:
         """The length of each player's policy vector."""
         return tuple(self.message.actions)
 
-    @cached_property
+    @property
     def details(self) -> GameDetails:
-        return self._fetch_details()
+        if self._details is None and self.message.ref.HasField("matrix"):
+            self._details = GameDetails(payoffs=self.message.ref.matrix.payoffs)
+        if self._details is None:
+            assert self.transport
+            request = DescribeGameRequest(game=self.message.ref)
+            (self._details,) = self.transport.stream("games", "DescribeGame", request)
+        return self._details
 
     @property
     def payoffs(self) -> Floats:

@@ -38,8 +38,9 @@ class Job(Generic[T]):
         self.created: float = message.created
 
     def _call(self, method: str, request: Any) -> jobs_pb2.Job:
-        self._message = self._transport.call("jobs", method, request)
-        return self._message
+        message: jobs_pb2.Job = self._transport.call("jobs", method, request)
+        self._message = message
+        return message
 
     def _now(self) -> jobs_pb2.Job:
         return self._call("GetJob", jobs_pb2.GetJobRequest(id=self.id))
@@ -89,8 +90,8 @@ class Job(Generic[T]):
     def result_message(self, timeout: float | None = None) -> results_pb2.Result:
         for _ in self._updates(timeout):
             pass
-        message: results_pb2.Result
-        (message,) = self._transport.stream("jobs", "GetResult", jobs_pb2.GetResultRequest(id=self.id))
+        request = jobs_pb2.GetResultRequest(id=self.id)
+        message: results_pb2.Result = next(self._transport.stream("jobs", "GetResult", request))
         return message
 
     def result(self, timeout: float | None = None) -> T:

@@ -9,6 +9,7 @@ import pyspiel
 from open_spiel.python.policy import Policy
 
 from counterplay.games import Game, Infoset
+from counterplay.networks import Mixture
 from counterplay.sources import Floats
 from counterplay_api.errors import InvalidInput
 
@@ -111,3 +112,24 @@ class VectorPolicy(Policy):  # type: ignore[misc]
         infoset = self._find(state, seat)
         probabilities = self._vectors[seat][infoset.start : infoset.start + len(infoset.actions)]
         return dict(zip(infoset.actions, probabilities.tolist(), strict=True))
+
+
+class MixturePolicy(Policy):  # type: ignore[misc]
+    """Weights each network by how likely it was to make the player's moves so far."""
+
+    def __init__(self, game: Game, mixture: Mixture) -> None:
+        super().__init__(load(game), list(mixture.weights))
+        self.mixture = mixture
+
+    def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
+        seat = state.current_player() if player_id is None else player_id
+        weights, networks = self.mixture.weights[seat], self.mixture.networks
+        drawn = [networks[member] for member in np.flatnonzero(weights).tolist()]
+        belief, copy = weights[weights != 0], self.game.new_initial_state()
+        for move in replay(copy, state.history()):
+            if seat in move:
+                belief = belief * [net.action_probabilities(copy, seat)[move[seat]] + 1e-300 for net in drawn]
+                belief /= belief.sum()
+        answers = [network.action_probabilities(state, seat) for network in drawn]
+        mixed = belief @ [list(answer.values()) for answer in answers] / belief.sum()
+        return dict(zip(answers[0], mixed.tolist(), strict=True))

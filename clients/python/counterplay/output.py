@@ -4,13 +4,17 @@ import csv
 import dataclasses
 import html
 import itertools
+import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from counterplay import storage
 from counterplay_api.errors import InvalidInput
+from counterplay_api.v1.results_pb2 import Result
+from counterplay_api.v1.stored_pb2 import SavedResult
 
 Row = Sequence[Any]
 PathLike = str | os.PathLike[str]
@@ -58,6 +62,8 @@ def writing(path: PathLike, mode: str, **arguments: Any) -> Any:
 
 
 class Presentable:
+    message: Result
+
     def headline(self) -> str:
         raise NotImplementedError
 
@@ -78,6 +84,16 @@ class Presentable:
     def to_csv(self, path: PathLike) -> None:
         with writing(path, "w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(map(_as_text, row) for row in self.table())
+
+    def to_json(self, path: PathLike) -> None:
+        text = json.dumps(self.to_dict())
+        with writing(path, "w", encoding="utf-8") as file:
+            file.write(text)
+
+    def save(self, path: PathLike) -> None:
+        """Write everything, with the game's labels, to a file that `counterplay.load` reads."""
+        game = getattr(self, "game", None)
+        storage.write(SavedResult(result=self.message, details=game.details if game else None), path)
 
     def __repr__(self) -> str:
         return f"{printable(self.headline())}\n\n{text_table(self.excerpt())}"

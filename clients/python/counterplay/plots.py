@@ -52,12 +52,34 @@ def training_curves(runs: Mapping[str, "Population"], x: str) -> Any:
     return figure
 
 
+def payoff_table(run: "Population") -> Any:
+    figure, (axes,) = _panels()
+    figure.colorbar(
+        axes.imshow(run.payoffs, cmap="RdBu", interpolation="nearest"), label="payoff to player 1"
+    )
+    sampled = f" (sampled, standard error up to {run.table_stderr:.2g})" if run.table_episodes else ""
+    axes.set(title=f"Payoff table{sampled}", xlabel="player 2's member", ylabel="player 1's member")
+    return figure
+
+
+def mixture_weights(run: "Population") -> Any:
+    figure, (axes,) = _panels()
+    for seat, weights in enumerate(run.exploitability.mixtures):
+        axes.bar(
+            [m + 0.4 * seat - 0.2 for m in range(len(weights))], weights, 0.4, label=f"player {seat + 1}"
+        )
+    _label(axes, "Least exploitable mixture", "members", "weight")
+    axes.legend()
+    return figure
+
+
 def cost_curve(portfolio: "Portfolio") -> Any:
     figure, (axes,) = _panels()
     sizes = [point.k for point in portfolio.curve]
     axes.plot(sizes, [point.cost for point in portfolio.curve], marker="o", label=portfolio.method)
-    axes.plot(sizes, [point.lower_bound for point in portfolio.curve], "--", label="lower bound")
-    _label(axes, portfolio.game.name, "k", f"{portfolio.utility} cost")
+    if any(bounds := [point.lower_bound for point in portfolio.curve]):
+        axes.plot(sizes, bounds, "--", label="lower bound")
+    _label(axes, portfolio.game.name, "k", f"{portfolio.utility} cost ({portfolio.kind})")
     axes.legend()
     return figure
 

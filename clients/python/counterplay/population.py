@@ -8,10 +8,12 @@ import numpy as np
 
 from counterplay import plots
 from counterplay.games import Game
+from counterplay.networks import Mixture, Network, unpack
 from counterplay.output import PathLike, Presentable, Row
 from counterplay.results import Exploitability, as_policy
 from counterplay.sources import Floats
 from counterplay_api import arrays, options
+from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
 
 
@@ -24,6 +26,7 @@ class Point:
     seconds: float
     exploitability: float
     stderr: float  # 0 where the exploitability is exact
+    judge_steps: int  # likewise
 
     @classmethod
     def of(cls, message: results_pb2.Point) -> "Point":
@@ -41,7 +44,7 @@ class _Seat:
         entries, policy = slice(self.start[member], self.start[member + 1]), np.zeros(self._widths.sum())
         policy[self._column[entries]] = self._value[entries]
         unreached = np.add.reduceat(policy, self._widths.cumsum() - self._widths) == 0
-        return policy + np.repeat(unreached / self._widths, self._widths)
+        return np.asarray(policy + np.repeat(unreached / self._widths, self._widths))
 
 
 class Members(Sequence[tuple[Floats, Floats]]):
@@ -69,9 +72,15 @@ class Population(Presentable):
     algorithm: str
     oracle: str
     device: str
-    members: Members = field(repr=False)
-    policy: tuple[Floats, Floats] = field(repr=False)  # the least exploitable mixture
+    table_episodes: int  # played for a sampled payoff table, apart from the steps
+    table_stderr: float  # the most that one of its entries can have
+    members: Sequence[tuple[Floats, Floats]] = field(repr=False)  # empty where such tables would be too large
+    networks: tuple[Network, ...] = field(repr=False)  # the members, from the ppo oracle
+    policy: tuple[Floats, Floats] | None = field(
+        repr=False
+    )  # the least exploitable mixture, if the tree fits
     game: Game = field(repr=False)
+    message: results_pb2.Result = field(repr=False)
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Population":
@@ -84,26 +93,52 @@ class Population(Presentable):
             algorithm=m.algorithm,
             oracle=m.oracle,
             device=m.device,
-            members=Members(m),
-            policy=arrays.get_pair(m.policy),
+            table_episodes=m.table_episodes,
+            table_stderr=m.table_stderr,
+            members=Members(m) if m.HasField("first_members") else (),
+            networks=unpack(m.networks),
+            policy=arrays.get_pair(m.policy) if m.HasField("policy") else None,
             game=game,
+            message=result,
         )
 
     def to_openspiel(self) -> Any:
         """The least exploitable mixture, as an OpenSpiel policy."""
+        if self.policy is None:
+            return self.mix(dict(enumerate(self.exploitability.mixtures)))
         return as_policy(self.game, dict(enumerate(self.policy)))
 
+    def mix(self, weights: dict[int, Floats]) -> Any:
+        """The OpenSpiel policy that plays like drawing a network, by these weights for each seat (0 or 1)."""
+        from counterplay.openspiel import MixturePolicy
+
+        if not self.networks:
+            raise InvalidInput("this population has no networks; its portfolios are policies already")
+        return MixturePolicy(self.game, Mixture(self.networks, weights))
+
+    def to_bot(self, player_id: int, seed: int | None = None) -> Any:
+        """An OpenSpiel bot for seat 0 or 1, which plays the least exploitable mixture."""
+        from open_spiel.python.bots.policy import PolicyBot
+
+        return PolicyBot(player_id, np.random.default_rng(seed), self.to_openspiel())
+
     def plot(self, path: PathLike) -> None:
-        """Draw population exploitability against the number of members."""
-        plots.save(plots.training_curves({self.algorithm: self}, "members"), path)
+        """Draw population exploitability against the steps of learning, or else the members."""
+        plots.save(
+            plots.training_curves({self.algorithm: self}, "steps" if self.networks else "members"), path
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"game": self.game.name, **super().to_dict()}
 
     def headline(self) -> str:
+        sampled = (
+            f"; {self.table_episodes:,} more episodes filled the payoff table" if self.table_episodes else ""
+        )
         return (
-            f"{self.game.name}: population exploitability {self.exploitability} with {len(self.payoffs)} members, "
-            f"by {self.algorithm} with the {self.oracle} oracle in {self.curve[-1].seconds:.3g} s"
+            f"{self.game.name}: population exploitability {self.exploitability} with {len(self.payoffs)} "
+            f"members, by {self.algorithm} with the {self.oracle} oracle on {self.device} in "
+            f"{self.curve[-1].seconds:.3g} s{sampled}"
         )
 
     def table(self) -> Iterator[Row]:
@@ -112,4 +147,5 @@ class Population(Presentable):
 
     def _shown(self) -> Iterable[Row]:
         header, *rows = self.table()
-        return [header, *rows[:: -max(len(rows) // 5, 1)][::-1]]
+        shown = [header, *rows[:: -max(len(rows) // 5, 1)][::-1]]
+        return [row[:4] for row in shown] if self.exploitability.kind == "exact" else shown

@@ -58,7 +58,8 @@ class Exploitability:
     def __str__(self) -> str:
         if self.kind == "exact":
             return f"{self.value:.6g} (exact)"
-        return f"{self.value:.3g} ± {self.stderr:.2g} (estimate by the {self.judge} judge, {self.judge_steps:,} steps)"
+        judge = f"the {self.judge} judge, {self.judge_steps:,} steps"
+        return f"{self.value:.3g} ± {self.stderr:.2g} (estimate by {judge})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,13 +72,22 @@ class Equilibrium(_Strategies):
     iterations: int
     seconds: float
     game: Game = field(repr=False)
+    message: results_pb2.Result = field(repr=False)
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Equilibrium":
         m = result.equilibrium
         strategies = arrays.get_pair(m.strategies)
         return cls(
-            m.value, strategies, m.exploitability, m.converged, m.method, m.iterations, result.seconds, game
+            m.value,
+            strategies,
+            m.exploitability,
+            m.converged,
+            m.method,
+            m.iterations,
+            result.seconds,
+            game,
+            result,
         )
 
     def to_openspiel(self) -> Any:
@@ -85,7 +95,8 @@ class Equilibrium(_Strategies):
 
     def headline(self) -> str:
         verdict = "" if self.converged else "; NOT CONVERGED, the best found in the time limit"
-        return f"{self.game.name}: value {self.value:.10g}, exploitability {self.exploitability:.3g} ({self.method}{verdict})"
+        figures = f"value {self.value:.10g}, exploitability {self.exploitability:.3g}"
+        return f"{self.game.name}: {figures} ({self.method}{verdict})"
 
     def table(self) -> Iterator[Row]:
         yield "player", "action", "probability"
@@ -107,11 +118,14 @@ class Evaluation(_Strategies):
     strategy: Floats  # the other player's, from the restricted game
     response: Floats  # the restricted player's answer in the full game, which punishes it
     game: Game = field(repr=False)
+    message: results_pb2.Result = field(repr=False)
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Evaluation":
         m = result.evaluation
-        return cls(m.cost, m.utility, m.kind, m.player, arrays.get(m.strategy), arrays.get(m.response), game)
+        return cls(
+            m.cost, m.utility, m.kind, m.player, arrays.get(m.strategy), arrays.get(m.response), game, result
+        )
 
     def headline(self) -> str:
         return f"{self.game.name}: {_cost_phrase(self.cost, self.utility, self.kind)}"
@@ -146,6 +160,7 @@ class Portfolio(_Strategies):
     curve: tuple[CostPoint, ...]  # each size that was tried
     seconds: float
     game: Game = field(repr=False)
+    message: results_pb2.Result = field(repr=False)
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Portfolio":
@@ -166,6 +181,7 @@ class Portfolio(_Strategies):
             curve=tuple(CostPoint(point.k, point.cost, point.lower_bound) for point in m.curve),
             seconds=result.seconds,
             game=game,
+            message=result,
         )
 
     @property
@@ -186,8 +202,9 @@ class Portfolio(_Strategies):
         verdict = (
             f"certified optimal{among}" if self.optimal else f"lower bound {self.lower_bound:.6g}{among}"
         )
+        verdict = f", {verdict}" if self.optimal or self.lower_bound else ""
         cost = _cost_phrase(self.cost, self.utility, self.kind)
-        return f"{self.game.name}: k = {len(self.strategies)} by {self.method}, {cost}, {verdict}"
+        return f"{self.game.name}: k = {len(self.strategies)} by {self.method}, {cost}{verdict}"
 
     def table(self) -> Iterator[Row]:
         yield "member", "action", "probability"

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, field, fields
 from typing import NamedTuple
 
 from counterplay import plots
@@ -24,6 +24,7 @@ class Observation:
     value: float
     lower_bound: float
     seconds: float
+    stderr: float  # not 0 where the value is an estimate
 
 
 class Mean(NamedTuple):
@@ -41,12 +42,13 @@ class Study(Presentable):
     x_label: str
     value_label: str
     seconds: float  # summed over the chunks
+    message: results_pb2.Result = field(repr=False)
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Study":
         names, m = [entry.name for entry in fields(Observation)], result.study
         rows = tuple(Observation(*(getattr(row, name) for name in names)) for row in m.observations)
-        return cls(rows, m.x_label, m.value_label, result.seconds)
+        return cls(rows, m.x_label, m.value_label, result.seconds, result)
 
     def means(self) -> list[Mean]:
         """The mean over seeds, with its standard error, for each panel, x and method."""
@@ -67,7 +69,8 @@ class Study(Presentable):
         plots.save(plots.study_panels(self), path)
 
     def headline(self) -> str:
-        return f"{len(self.observations):,} measurements of {self.value_label}; the means at each panel's last {self.x_label}:"
+        count = f"{len(self.observations):,} measurements of {self.value_label}"
+        return f"{count}; the means at each panel's last {self.x_label}:"
 
     def table(self) -> Iterator[Row]:
         renamed = {"x": self.x_label if self.x_label != "k" else "x", "value": self.value_label}

@@ -39,6 +39,36 @@ class Pair(_message.Message):
     second: Array
     def __init__(self, first: _Optional[_Union[Array, _Mapping]] = ..., second: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
+class Networks(_message.Message):
+    __slots__ = ("w1", "b1", "w2", "b2", "w3", "b3", "tensors", "projection")
+    W1_FIELD_NUMBER: _ClassVar[int]
+    B1_FIELD_NUMBER: _ClassVar[int]
+    W2_FIELD_NUMBER: _ClassVar[int]
+    B2_FIELD_NUMBER: _ClassVar[int]
+    W3_FIELD_NUMBER: _ClassVar[int]
+    B3_FIELD_NUMBER: _ClassVar[int]
+    TENSORS_FIELD_NUMBER: _ClassVar[int]
+    PROJECTION_FIELD_NUMBER: _ClassVar[int]
+    w1: Array
+    b1: Array
+    w2: Array
+    b2: Array
+    w3: Array
+    b3: Array
+    tensors: _containers.RepeatedScalarFieldContainer[str]
+    projection: Array
+    def __init__(self, w1: _Optional[_Union[Array, _Mapping]] = ..., b1: _Optional[_Union[Array, _Mapping]] = ..., w2: _Optional[_Union[Array, _Mapping]] = ..., b2: _Optional[_Union[Array, _Mapping]] = ..., w3: _Optional[_Union[Array, _Mapping]] = ..., b3: _Optional[_Union[Array, _Mapping]] = ..., tensors: _Optional[_Iterable[str]] = ..., projection: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Members(_message.Message):
+    __slots__ = ("policies", "uniform", "networks")
+    POLICIES_FIELD_NUMBER: _ClassVar[int]
+    UNIFORM_FIELD_NUMBER: _ClassVar[int]
+    NETWORKS_FIELD_NUMBER: _ClassVar[int]
+    policies: Pair
+    uniform: _containers.RepeatedScalarFieldContainer[int]
+    networks: Networks
+    def __init__(self, policies: _Optional[_Union[Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., networks: _Optional[_Union[Networks, _Mapping]] = ...) -> None: ...
+
 class Matrix(_message.Message):
     __slots__ = ("payoffs", "row_labels", "column_labels", "name")
     PAYOFFS_FIELD_NUMBER: _ClassVar[int]

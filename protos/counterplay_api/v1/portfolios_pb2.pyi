@@ -37,14 +37,18 @@ class PortfolioOptions(_message.Message):
     def __init__(self, k: _Optional[int] = ..., max_cost: _Optional[float] = ..., curve: _Optional[bool] = ..., method: _Optional[str] = ..., player: _Optional[int] = ..., time_limit: _Optional[float] = ..., seed: _Optional[int] = ..., normalisation: _Optional[str] = ..., gradients: _Optional[int] = ..., scale: _Optional[float] = ..., grounding: _Optional[str] = ..., grounding_epsilon: _Optional[float] = ...) -> None: ...
 
 class ConstructRequest(_message.Message):
-    __slots__ = ("submission", "game", "options")
+    __slots__ = ("submission", "game", "options", "population", "empirical")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    POPULATION_FIELD_NUMBER: _ClassVar[int]
+    EMPIRICAL_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     game: _common_pb2.GameRef
     options: PortfolioOptions
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., options: _Optional[_Union[PortfolioOptions, _Mapping]] = ...) -> None: ...
+    population: _common_pb2.Array
+    empirical: bool
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., options: _Optional[_Union[PortfolioOptions, _Mapping]] = ..., population: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., empirical: _Optional[bool] = ...) -> None: ...
 
 class EvaluateRequest(_message.Message):
     __slots__ = ("submission", "game", "strategies", "file", "utility", "player")
@@ -63,7 +67,7 @@ class EvaluateRequest(_message.Message):
     def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., strategies: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ..., utility: _Optional[str] = ..., player: _Optional[int] = ...) -> None: ...
 
 class RunStudyRequest(_message.Message):
-    __slots__ = ("submission", "preset", "games", "sizes", "k", "rates", "methods", "seeds")
+    __slots__ = ("submission", "preset", "games", "sizes", "k", "rates", "methods", "seeds", "algorithms", "steps", "members")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     PRESET_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +76,9 @@ class RunStudyRequest(_message.Message):
     RATES_FIELD_NUMBER: _ClassVar[int]
     METHODS_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
+    ALGORITHMS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     preset: str
     games: _containers.RepeatedScalarFieldContainer[str]
@@ -80,4 +87,7 @@ class RunStudyRequest(_message.Message):
     rates: _containers.RepeatedScalarFieldContainer[float]
     methods: _containers.RepeatedScalarFieldContainer[str]
     seeds: int
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., preset: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., sizes: _Optional[_Iterable[int]] = ..., k: _Optional[_Iterable[int]] = ..., rates: _Optional[_Iterable[float]] = ..., methods: _Optional[_Iterable[str]] = ..., seeds: _Optional[int] = ...) -> None: ...
+    algorithms: _containers.RepeatedScalarFieldContainer[str]
+    steps: int
+    members: int
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., preset: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., sizes: _Optional[_Iterable[int]] = ..., k: _Optional[_Iterable[int]] = ..., rates: _Optional[_Iterable[float]] = ..., methods: _Optional[_Iterable[str]] = ..., seeds: _Optional[int] = ..., algorithms: _Optional[_Iterable[str]] = ..., steps: _Optional[int] = ..., members: _Optional[int] = ...) -> None: ...

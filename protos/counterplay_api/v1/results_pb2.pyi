@@ -102,18 +102,20 @@ class Portfolio(_message.Message):
     def __init__(self, strategies: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., lower_bound: _Optional[float] = ..., optimal: _Optional[bool] = ..., margin: _Optional[float] = ..., method: _Optional[str] = ..., curve: _Optional[_Iterable[_Union[CostPoint, _Mapping]]] = ...) -> None: ...
 
 class Point(_message.Message):
-    __slots__ = ("members", "steps", "seconds", "exploitability", "stderr")
+    __slots__ = ("members", "steps", "seconds", "exploitability", "stderr", "judge_steps")
     MEMBERS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     EXPLOITABILITY_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
     members: int
     steps: int
     seconds: float
     exploitability: float
     stderr: float
-    def __init__(self, members: _Optional[int] = ..., steps: _Optional[int] = ..., seconds: _Optional[float] = ..., exploitability: _Optional[float] = ..., stderr: _Optional[float] = ...) -> None: ...
+    judge_steps: int
+    def __init__(self, members: _Optional[int] = ..., steps: _Optional[int] = ..., seconds: _Optional[float] = ..., exploitability: _Optional[float] = ..., stderr: _Optional[float] = ..., judge_steps: _Optional[int] = ...) -> None: ...
 
 class Policies(_message.Message):
     __slots__ = ("start", "column", "value", "widths")
@@ -128,7 +130,7 @@ class Policies(_message.Message):
     def __init__(self, start: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., column: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., value: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., widths: _Optional[_Union[_common_pb2.Array, _Mapping]] = ...) -> None: ...
 
 class Population(_message.Message):
-    __slots__ = ("exploitability", "curve", "payoffs", "policy", "first_members", "second_members", "algorithm", "oracle", "device", "meta_exploitability")
+    __slots__ = ("exploitability", "curve", "payoffs", "policy", "first_members", "second_members", "algorithm", "oracle", "device", "meta_exploitability", "networks", "table_episodes", "table_stderr")
     EXPLOITABILITY_FIELD_NUMBER: _ClassVar[int]
     CURVE_FIELD_NUMBER: _ClassVar[int]
     PAYOFFS_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +141,9 @@ class Population(_message.Message):
     ORACLE_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     META_EXPLOITABILITY_FIELD_NUMBER: _ClassVar[int]
+    NETWORKS_FIELD_NUMBER: _ClassVar[int]
+    TABLE_EPISODES_FIELD_NUMBER: _ClassVar[int]
+    TABLE_STDERR_FIELD_NUMBER: _ClassVar[int]
     exploitability: Exploitability
     curve: _containers.RepeatedCompositeFieldContainer[Point]
     payoffs: _common_pb2.Array
@@ -149,10 +154,13 @@ class Population(_message.Message):
     oracle: str
     device: str
     meta_exploitability: float
-    def __init__(self, exploitability: _Optional[_Union[Exploitability, _Mapping]] = ..., curve: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., payoffs: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., policy: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., first_members: _Optional[_Union[Policies, _Mapping]] = ..., second_members: _Optional[_Union[Policies, _Mapping]] = ..., algorithm: _Optional[str] = ..., oracle: _Optional[str] = ..., device: _Optional[str] = ..., meta_exploitability: _Optional[float] = ...) -> None: ...
+    networks: _common_pb2.Networks
+    table_episodes: int
+    table_stderr: float
+    def __init__(self, exploitability: _Optional[_Union[Exploitability, _Mapping]] = ..., curve: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., payoffs: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., policy: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., first_members: _Optional[_Union[Policies, _Mapping]] = ..., second_members: _Optional[_Union[Policies, _Mapping]] = ..., algorithm: _Optional[str] = ..., oracle: _Optional[str] = ..., device: _Optional[str] = ..., meta_exploitability: _Optional[float] = ..., networks: _Optional[_Union[_common_pb2.Networks, _Mapping]] = ..., table_episodes: _Optional[int] = ..., table_stderr: _Optional[float] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("panel", "game", "method", "seed", "x", "k", "value", "lower_bound", "seconds")
+    __slots__ = ("panel", "game", "method", "seed", "x", "k", "value", "lower_bound", "seconds", "stderr")
     PANEL_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
@@ -162,6 +170,7 @@ class Observation(_message.Message):
     VALUE_FIELD_NUMBER: _ClassVar[int]
     LOWER_BOUND_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
+    STDERR_FIELD_NUMBER: _ClassVar[int]
     panel: str
     game: str
     method: str
@@ -171,7 +180,8 @@ class Observation(_message.Message):
     value: float
     lower_bound: float
     seconds: float
-    def __init__(self, panel: _Optional[str] = ..., game: _Optional[str] = ..., method: _Optional[str] = ..., seed: _Optional[int] = ..., x: _Optional[float] = ..., k: _Optional[int] = ..., value: _Optional[float] = ..., lower_bound: _Optional[float] = ..., seconds: _Optional[float] = ...) -> None: ...
+    stderr: float
+    def __init__(self, panel: _Optional[str] = ..., game: _Optional[str] = ..., method: _Optional[str] = ..., seed: _Optional[int] = ..., x: _Optional[float] = ..., k: _Optional[int] = ..., value: _Optional[float] = ..., lower_bound: _Optional[float] = ..., seconds: _Optional[float] = ..., stderr: _Optional[float] = ...) -> None: ...
 
 class Study(_message.Message):
     __slots__ = ("observations", "x_label", "value_label")

@@ -1,9 +1,8 @@
 from counterplay_api.v1 import common_pb2 as _common_pb2
 from counterplay_api.v1 import jobs_pb2 as _jobs_pb2
-from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from collections.abc import Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -25,15 +24,23 @@ class SolveRequest(_message.Message):
     def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., method: _Optional[str] = ..., selection: _Optional[str] = ..., tolerance: _Optional[float] = ..., time_limit: _Optional[float] = ...) -> None: ...
 
 class MeasureRequest(_message.Message):
-    __slots__ = ("submission", "game", "policies", "uniform", "shared")
+    __slots__ = ("submission", "game", "members", "shared", "judge", "judge_steps", "device", "seed", "mixtures")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
-    POLICIES_FIELD_NUMBER: _ClassVar[int]
-    UNIFORM_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    MIXTURES_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     game: _common_pb2.GameRef
-    policies: _common_pb2.Pair
-    uniform: _containers.RepeatedScalarFieldContainer[int]
+    members: _common_pb2.Members
     shared: bool
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., policies: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., shared: _Optional[bool] = ...) -> None: ...
+    judge: str
+    judge_steps: int
+    device: str
+    seed: int
+    mixtures: _common_pb2.Pair
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., members: _Optional[_Union[_common_pb2.Members, _Mapping]] = ..., shared: _Optional[bool] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., device: _Optional[str] = ..., seed: _Optional[int] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ...) -> None: ...

@@ -36,8 +36,18 @@ class StudyChunk(_message.Message):
     methods: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class StudyRun(_message.Message):
+    __slots__ = ("trial", "method", "train")
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    TRAIN_FIELD_NUMBER: _ClassVar[int]
+    trial: Trial
+    method: str
+    train: _training_pb2.TrainRequest
+    def __init__(self, trial: _Optional[_Union[Trial, _Mapping]] = ..., method: _Optional[str] = ..., train: _Optional[_Union[_training_pb2.TrainRequest, _Mapping]] = ...) -> None: ...
+
 class Task(_message.Message):
-    __slots__ = ("game", "solve", "measure", "portfolio", "evaluate", "train", "study", "study_chunk", "compress")
+    __slots__ = ("game", "solve", "measure", "portfolio", "evaluate", "train", "study", "study_chunk", "compress", "study_run")
     GAME_FIELD_NUMBER: _ClassVar[int]
     SOLVE_FIELD_NUMBER: _ClassVar[int]
     MEASURE_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +57,7 @@ class Task(_message.Message):
     STUDY_FIELD_NUMBER: _ClassVar[int]
     STUDY_CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPRESS_FIELD_NUMBER: _ClassVar[int]
+    STUDY_RUN_FIELD_NUMBER: _ClassVar[int]
     game: _games_pb2.LoadGameRequest
     solve: _solver_pb2.SolveRequest
     measure: _solver_pb2.MeasureRequest
@@ -56,7 +67,8 @@ class Task(_message.Message):
     study: _portfolios_pb2.RunStudyRequest
     study_chunk: StudyChunk
     compress: _portfolios_pb2.PortfolioOptions
-    def __init__(self, game: _Optional[_Union[_games_pb2.LoadGameRequest, _Mapping]] = ..., solve: _Optional[_Union[_solver_pb2.SolveRequest, _Mapping]] = ..., measure: _Optional[_Union[_solver_pb2.MeasureRequest, _Mapping]] = ..., portfolio: _Optional[_Union[_portfolios_pb2.ConstructRequest, _Mapping]] = ..., evaluate: _Optional[_Union[_portfolios_pb2.EvaluateRequest, _Mapping]] = ..., train: _Optional[_Union[_training_pb2.TrainRequest, _Mapping]] = ..., study: _Optional[_Union[_portfolios_pb2.RunStudyRequest, _Mapping]] = ..., study_chunk: _Optional[_Union[StudyChunk, _Mapping]] = ..., compress: _Optional[_Union[_portfolios_pb2.PortfolioOptions, _Mapping]] = ...) -> None: ...
+    study_run: StudyRun
+    def __init__(self, game: _Optional[_Union[_games_pb2.LoadGameRequest, _Mapping]] = ..., solve: _Optional[_Union[_solver_pb2.SolveRequest, _Mapping]] = ..., measure: _Optional[_Union[_solver_pb2.MeasureRequest, _Mapping]] = ..., portfolio: _Optional[_Union[_portfolios_pb2.ConstructRequest, _Mapping]] = ..., evaluate: _Optional[_Union[_portfolios_pb2.EvaluateRequest, _Mapping]] = ..., train: _Optional[_Union[_training_pb2.TrainRequest, _Mapping]] = ..., study: _Optional[_Union[_portfolios_pb2.RunStudyRequest, _Mapping]] = ..., study_chunk: _Optional[_Union[StudyChunk, _Mapping]] = ..., compress: _Optional[_Union[_portfolios_pb2.PortfolioOptions, _Mapping]] = ..., study_run: _Optional[_Union[StudyRun, _Mapping]] = ...) -> None: ...
 
 class JobRecord(_message.Message):
     __slots__ = ("format", "job", "queue", "revision", "after", "next", "part", "task", "checkpoint", "result", "due", "started", "losses", "owner", "checkpointed")

@@ -84,7 +84,7 @@ def solve_near(payoffs: Floats, guess: Profile, clock: Clock) -> Profile:
     row_promise = _promise(x, row_values.max() - row_values)
     column_promise = _promise(y, column_values - column_values.min())
     sizes = np.count_nonzero(row_promise > 0), np.count_nonzero(column_promise > 0)
-    basis = min(sum(sizes) // 2, *payoffs.shape)
+    basis = min(int(sum(sizes)) // 2, *payoffs.shape)
     spare = basis + basis // 8 + 16
     rows, columns = np.argsort(-row_promise)[:spare], np.argsort(-column_promise)[:spare]
     while True:
@@ -95,6 +95,6 @@ def solve_near(payoffs: Floats, guess: Profile, clock: Clock) -> Profile:
         rows, columns = _joined(rows, x, row_values - value), _joined(columns, y, value - column_values)
         if rows.size + columns.size == before:
             return x, y
-        basis = min(np.count_nonzero(x), np.count_nonzero(y))
+        basis = int(min(np.count_nonzero(x), np.count_nonzero(y)))
         if clock.expired():
             raise OutOfTime

@@ -88,7 +88,7 @@ def most_entropic(form: SequenceForm, seat: int, plans: Profile, clock: Clock) -
     # By complementary slackness, a feasible plan is optimal when it avoids the actions that fall short
     # against the opponent's plan, and leaves no slack on the sequences that the opponent plays.
     program = sequence_lp.program(own, other, form.payoffs[1 - seat].to_scipy(own.sequences))
-    usable = np.flatnonzero(own.plan(1.0 * (shortfall[1:] <= _ZERO)) + plan > _ZERO)
+    usable = np.flatnonzero(own.plan((shortfall[1:] <= _ZERO).astype(float)) + plan > _ZERO)
     matrix = program.matrix[:, np.append(usable, np.arange(own.sequences, program.objective.size))].toarray()
     bound = np.append(other_plan > _ZERO, np.ones(len(matrix) - other.sequences, bool))
     free = _null_space(matrix[bound])

@@ -16,7 +16,7 @@ def load(spec: str, clock: Clock) -> Game:
         return generators.generate(spec)
     from counterplay_engine.games import openspiel
 
-    return openspiel.compile_tree(openspiel.load(spec), clock)
+    return openspiel.compile_if_fits(openspiel.load(spec), clock)
 
 
 def cache_key(spec: str) -> str | None:

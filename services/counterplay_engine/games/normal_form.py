@@ -11,7 +11,7 @@ from counterplay_engine.games.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
 
 
-def _count_plans(treeplex: Treeplex) -> float:
+def count_plans(treeplex: Treeplex) -> float:
     counts = [1.0] * treeplex.sequences
     for i in reversed(range(treeplex.parent.size)):
         counts[treeplex.parent[i]] *= sum(counts[treeplex.start[i] : treeplex.start[i + 1]])
@@ -30,7 +30,7 @@ def pure_plans(treeplex: Treeplex) -> Floats:
 
 def reduce_to_matrix(tree: TreeGame) -> MatrixGame:
     form = tree.form
-    counts = [_count_plans(treeplex) for treeplex in form.treeplexes]
+    counts = [count_plans(treeplex) for treeplex in form.treeplexes]
     if max(counts) * max(treeplex.sequences for treeplex in form.treeplexes) > MAX_CELLS:
         raise LimitError(f"{tree.name} has too many pure strategies for a normal form; use a smaller game")
     check_shape(*map(int, counts))

@@ -2,13 +2,16 @@
 
 import difflib
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pyspiel
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError, LimitError
+from counterplay_engine.games.form import Units
+from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.tree import MAX_NODES, Infoset, TreeBuilder, TreeGame
 
 VERSION: str = pyspiel.__version__
@@ -137,44 +140,66 @@ class _Infosets:
         moves: list[tuple[int, int]] | None = self._known[seat].get((parent, name))
         if moves is None:
             actions = state.legal_actions(seat)
+            if not actions:
+                return []
             labels = [state.action_to_string(seat, action) for action in actions]
             first = self._builder.add_infoset(seat, parent, Infoset(name, labels, actions, state.history()))
             moves = self._known[seat][parent, name] = list(enumerate(actions, first))
         return moves
 
 
-def compile_tree(game: Any, clock: Clock) -> TreeGame:
-    check_fits(game)
+def _walk(game: Any, clock: Clock) -> TreeBuilder:
     builder = TreeBuilder()
     infosets = _Infosets(game, builder)
-    stack = [(game.new_initial_state(), 0, 0, 1.0)]
-    for node in range(MAX_NODES):
-        if node % 50_000 == 0:
-            clock.expired(note=f"compiling {game}: {node:,} nodes")
-        state, first, second, chance = stack.pop()
+
+    def decide(node: int, seat: int, moves: list[tuple[int, int]]) -> Iterable[tuple[int, tuple[int, int]]]:
+        """Each child's node with its move, last first, so that the stack visits them in order."""
+        return reversed(list(enumerate(moves, builder.add_decision(node, seat, moves[0][0], len(moves)))))
+
+    stack = [(game.new_initial_state(), 0, 0, 0, 1.0)]
+    for visited in range(MAX_NODES):
+        if visited % 50_000 == 0:
+            clock.expired(note=f"compiling {game}: {visited:,} nodes")
+        state, node, first, second, chance = stack.pop()
         player = state.current_player()
         if player == _TERMINAL:
-            builder.add_leaf(first, second, chance, state.returns())
+            builder.add_leaf(node, first, second, chance, state.returns())
         elif player == _CHANCE:
-            outcomes = reversed(state.chance_outcomes())
-            stack += [(state.child(action), first, second, chance * p) for action, p in outcomes]
+            outcomes = state.chance_outcomes()
+            children = list(enumerate(outcomes, builder.add_chance(node, [p for _, p in outcomes])))
+            stack += [(state.child(a), child, first, second, chance * p) for child, (a, p) in children[::-1]]
         elif player == _SIMULTANEOUS:
-            # A player with no legal action sits this move out.
-            rows = infosets.moves(state, 0, first) if state.legal_actions(0) else [(first, 0)]
-            columns = infosets.moves(state, 1, second) if state.legal_actions(1) else [(second, 0)]
-            for row, row_action in reversed(rows):
-                for column, column_action in reversed(columns):
-                    child = state.clone()
-                    child.apply_actions([row_action, column_action])
-                    stack.append((child, row, column, chance))
+            # It becomes player 1's move and then player 2's. A player with no legal action sits it out.
+            rows, columns = infosets.moves(state, 0, first), infosets.moves(state, 1, second)
+            for middle, (row, row_action) in decide(node, 0, rows) if rows else [(node, (first, 0))]:
+                for child, (column, action) in (
+                    decide(middle, 1, columns) if columns else [(middle, (second, 0))]
+                ):
+                    after = state.clone()
+                    after.apply_actions([row_action, action])
+                    stack.append((after, child, row, column, chance))
         elif player == 0:
-            stack += [
-                (state.child(a), s, second, chance) for s, a in reversed(infosets.moves(state, 0, first))
-            ]
+            moves = decide(node, 0, infosets.moves(state, 0, first))
+            stack += [(state.child(a), child, s, second, chance) for child, (s, a) in moves]
         else:
-            stack += [
-                (state.child(a), first, s, chance) for s, a in reversed(infosets.moves(state, 1, second))
-            ]
+            moves = decide(node, 1, infosets.moves(state, 1, second))
+            stack += [(state.child(a), child, first, s, chance) for child, (s, a) in moves]
         if not stack:
-            return builder.build(str(game), openspiel=True)
+            return builder
     raise _too_large(game)
+
+
+def compile_tree(game: Any, clock: Clock) -> TreeGame:
+    try:
+        check_fits(game)
+        return _walk(game, clock).build(str(game).removesuffix("()"), openspiel=True)
+    except (pyspiel.SpielError, IndexError) as error:
+        raise InputError(f"OpenSpiel failed while playing {game}; check its parameters ({error})") from None
+
+
+def compile_if_fits(game: Any, clock: Clock) -> TreeGame | LargeGame:
+    try:
+        return compile_tree(game, clock)
+    except TreeTooLarge as refusal:
+        units = Units.spanning(np.array([game.min_utility(), game.max_utility()]))
+        return LargeGame(str(game).removesuffix("()"), units, str(refusal))

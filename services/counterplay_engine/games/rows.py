@@ -19,6 +19,15 @@ class Rows(NamedTuple):
         start = np.arange(0, matrix.size + 1, matrix.shape[1], dtype=np.uint32)
         return cls(start, np.empty(0, np.uint32), matrix.ravel())
 
+    @classmethod
+    def of(cls, matrix: Floats) -> "Rows":
+        """Dense or sparse, as suits the matrix."""
+        rows, columns = np.nonzero(matrix)
+        if 3 * rows.size > matrix.size:
+            return cls.dense(matrix)
+        start = np.searchsorted(rows, np.arange(len(matrix) + 1))
+        return cls(start.astype(np.uint32), columns.astype(np.uint32), matrix[rows, columns])
+
     def to_scipy(self, width: int) -> Any:
         from scipy import sparse
 

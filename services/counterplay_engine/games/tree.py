@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.form import SequenceForm, Units
 from counterplay_engine.games.rows import Rows
 from counterplay_engine.games.treeplex import Treeplex
-from counterplay_engine.kernel import Floats
+from counterplay_engine.kernel import Floats, Indices
 
 MAX_NODES = 20_000_000
+CHANCE, LEAF = 2, 3
 
 
 class Infoset(NamedTuple):
@@ -27,9 +29,21 @@ class Infoset(NamedTuple):
     history: Sequence[int] = ()  # the OpenSpiel actions that lead to one of its states
 
 
+class Nodes(NamedTuple):
+    """The tree itself, for playing episodes. The root is node 0, and a node's children are consecutive."""
+
+    actor: NDArray[np.uint8]  # a seat, CHANCE or LEAF
+    first_child: Indices
+    children: Indices
+    first_sequence: Indices  # at a decision: that of its first action
+    odds: NDArray[np.float32]  # below a chance node: this outcome's probability
+    payoff: NDArray[np.float32]  # at a leaf: normalised, to player 1
+
+
 @dataclass(frozen=True, eq=False)
 class TreeGame:
     form: SequenceForm
+    nodes: Nodes
     units: Units
     name: str
     openspiel: bool  # whether OpenSpiel loads this game by its name
@@ -54,13 +68,15 @@ def check_constant_sum(name: str, first: Floats, second: Floats) -> None:
 
 
 class TreeBuilder:
-    """Collects information sets and leaves, parents first, from a walk of a game tree."""
+    """Collects a tree from a walk that visits parents first, and starts at node 0."""
 
     def __init__(self) -> None:
         self._start = (array("I", [1]), array("I", [1]))
         self._parent = (array("I"), array("I"))
         self._infosets: tuple[list[Infoset], list[Infoset]] = ([], [])
         self._leaves = array("d")
+        self._forks = array("I")
+        self._odds = array("f", [1.0])
 
     def add_infoset(self, seat: int, parent: int, infoset: Infoset) -> int:
         """Add a set that follows the seat's sequence `parent`, and return its first action's sequence."""
@@ -70,14 +86,36 @@ class TreeBuilder:
         self._infosets[seat].append(infoset)
         return first
 
-    def add_leaf(self, first: int, second: int, chance: float, payoffs: Sequence[float]) -> None:
+    def _fork(self, node: int, actor: int, first_sequence: int, odds: Sequence[float]) -> int:
+        first_child = len(self._odds)
+        self._forks.extend((node, actor, first_child, len(odds), first_sequence))
+        self._odds.extend(odds)
+        return first_child
+
+    def add_decision(self, node: int, seat: int, first_sequence: int, actions: int) -> int:
+        """Returns the first child's node."""
+        return self._fork(node, seat, first_sequence, [1.0] * actions)
+
+    def add_chance(self, node: int, odds: Sequence[float]) -> int:
+        """Returns the first child's node."""
+        return self._fork(node, CHANCE, 0, odds)
+
+    def _nodes(self, leaves: Floats, payoffs: Floats) -> Nodes:
+        forks, count = np.array(self._forks, np.uint32).reshape(-1, 5), len(self._odds)
+        links, payoff = np.zeros((4, count), np.uint32), np.zeros(count, np.float32)
+        links[0] = LEAF
+        links[:, forks[:, 0]] = forks[:, 1:].T
+        payoff[leaves.astype(np.int64)] = payoffs
+        return Nodes(links[0].astype(np.uint8), links[1], links[2], links[3], np.array(self._odds), payoff)
+
+    def add_leaf(self, node: int, first: int, second: int, chance: float, payoffs: Sequence[float]) -> None:
         """Add a leaf that the seats reach by the sequences `first` and `second` (0 is the empty one)."""
-        self._leaves.extend((first, second, chance, *payoffs))
+        self._leaves.extend((node, first, second, chance, *payoffs))
 
     def build(self, name: str, openspiel: bool = False) -> TreeGame:
         from scipy import sparse
 
-        first, second, chance, payoff, other_payoff = np.frombuffer(self._leaves).reshape(-1, 5).T
+        leaves, first, second, chance, payoff, other_payoff = np.frombuffer(self._leaves).reshape(-1, 6).T
         check_constant_sum(name, payoff, other_payoff)
         units = Units.spanning(payoff)
         row_player, column_player = (
@@ -94,4 +132,7 @@ class TreeBuilder:
             for own in (matrix, (-matrix.T).tocsr())
         )
         form = SequenceForm((row_player, column_player), (row_payoffs, column_payoffs))
-        return TreeGame(form, units, name, openspiel, zlib.compress(json.dumps(self._infosets).encode(), 1))
+        nodes = self._nodes(leaves, units.normalise(payoff))
+        return TreeGame(
+            form, nodes, units, name, openspiel, zlib.compress(json.dumps(self._infosets).encode(), 1)
+        )

@@ -20,6 +20,7 @@ class Evaluation(NamedTuple):
     cost: float  # normalised
     strategy: Floats  # the free player's, taken from the restricted game
     response: Floats  # the restricted player's best answer to it in the full game
+    kind: str = "exact"  # or "lower_bound"
 
 
 def _checked(guarantee: float, x: Floats) -> Floats:

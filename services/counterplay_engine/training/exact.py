@@ -8,13 +8,11 @@ from counterplay_engine.equilibria.response import best_response
 from counterplay_engine.games.archive import Arrays
 from counterplay_engine.games.form import SEATS, Profile, SequenceForm
 from counterplay_engine.kernel import Floats
-from counterplay_engine.training.cutting_planes import GAP
 from counterplay_engine.training.oracle import Measurement
 from counterplay_engine.training.population import Population
 
 # A trace of uniform play in the opponent makes a response sensible where the opponent never goes.
 _TREMBLE = 1e-10
-_TIE = 10 * GAP
 
 
 def _first_actions(form: SequenceForm) -> Profile:
@@ -31,16 +29,19 @@ FIRST_MEMBERS: dict[str, Callable[[SequenceForm], Profile]] = {
 class ExactOracle:
     """A member is a pair of plans, and a step is one best response."""
 
-    def __init__(self, form: SequenceForm, first: Profile) -> None:
+    def __init__(self, form: SequenceForm, first: Sequence[Profile]) -> None:
         self.population = Population(form)
-        self.payoffs = self.population.payoffs
-        self.steps = 0
+        self.steps, self.done = 0, 0.0
         self._form, self._first = form, first
         uniform = form.plans(form.uniform())
         self._trembles = [_TREMBLE * form.gradient(seat, uniform[1 - seat]) for seat in SEATS]
 
-    def start(self, rng: np.random.Generator) -> Profile:
-        return self._form.plans(self._first)
+    @property
+    def payoffs(self) -> Floats:
+        return self.population.payoffs
+
+    def start(self, rng: np.random.Generator) -> list[Profile]:
+        return [self._form.plans(policies) for policies in self._first]
 
     def _response(self, seat: int, mixtures: Profile) -> Floats:
         gradient = self.population.hulls[1 - seat].gradients.mix(mixtures[1 - seat])
@@ -61,13 +62,8 @@ class ExactOracle:
         return second.counter(second.optimum), first.counter(first.optimum)
 
     def _select(self, seat: int, plans: Sequence[Floats]) -> tuple[Floats, Floats]:
-        hull = self.population.hulls[seat]
-        winner, best = plans[0], hull.optimum_with(self._form.gradient(1 - seat, plans[0]), -np.inf)
-        for plan in plans[1:]:
-            optimum = hull.optimum_with(self._form.gradient(1 - seat, plan), best.guarantee + _TIE)
-            if optimum.guarantee > best.guarantee + _TIE:
-                winner, best = plan, optimum
-        return winner, hull.counter(best)
+        winner, optimum = self.population.best_addition(seat, plans)
+        return plans[winner], self.population.hulls[seat].counter(optimum)
 
     def select(self, candidates: Sequence[Profile], rng: np.random.Generator) -> tuple[Profile, Profile]:
         # PE is a sum over the seats, so each seat takes its own best candidate.
@@ -77,9 +73,8 @@ class ExactOracle:
 
     def add(self, member: Profile, rng: np.random.Generator) -> None:
         self.population.add(member)
-        self.payoffs = self.population.payoffs
 
-    def measure(self, rng: np.random.Generator) -> Measurement:
+    def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
         return self.population.measure()
 
     def save(self) -> Arrays:
@@ -87,4 +82,3 @@ class ExactOracle:
 
     def restore(self, arrays: Arrays) -> None:
         self.population.restore(arrays)
-        self.payoffs = self.population.payoffs

@@ -19,14 +19,23 @@ class Measurement(NamedTuple):
     value: float  # population exploitability, normalised
     mixtures: Profile
     stderr: float = 0.0
+    judge: str = ""  # for an estimate: who made it, and the steps that its responder trained for
+    judge_steps: int = 0
 
 
 class Oracle(Protocol[Member]):
-    payoffs: Floats  # (members, members), normalised: the row in the first seat against the column
     steps: int
 
-    def start(self, rng: np.random.Generator) -> Member:
-        """The first member."""
+    @property
+    def payoffs(self) -> Floats:
+        """(members, members), normalised: the row in the first seat against the column."""
+
+    @property
+    def done(self) -> float:
+        """The share of its budget of steps that is spent."""
+
+    def start(self, rng: np.random.Generator) -> Sequence[Member]:
+        """The first members."""
 
     def respond(self, mixtures: Sequence[Profile], rng: np.random.Generator) -> Sequence[Member]:
         """A best response to each pair of mixtures."""
@@ -42,7 +51,8 @@ class Oracle(Protocol[Member]):
 
     def add(self, member: Member, rng: np.random.Generator) -> None: ...
 
-    def measure(self, rng: np.random.Generator) -> Measurement: ...
+    def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
+        """Where PE must be estimated, the final estimate is the more careful one."""
 
     def save(self) -> Arrays: ...
 

@@ -1,12 +1,25 @@
 """A population of tabular policies, with its exact payoff table and exploitability."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.games.form import SEATS, Profile, SequenceForm
 from counterplay_engine.games.rows import Rows, RowStack
-from counterplay_engine.training.hull import Hull, least_exploitable
+from counterplay_engine.kernel import Floats
+from counterplay_engine.training.cutting_planes import GAP
+from counterplay_engine.training.hull import Hull, Optimum, least_exploitable
 from counterplay_engine.training.oracle import Measurement
+
+_TIE = 10 * GAP
+
+
+def bordered(payoffs: Floats, row: Floats, column: Floats) -> Floats:
+    """The table with one more member."""
+    grown = np.pad(payoffs, (0, 1))
+    grown[-1], grown[:, -1] = row, column
+    return grown
 
 
 class Population:
@@ -20,12 +33,18 @@ class Population:
         for seat, plan in enumerate(plans):
             self.plans[seat].push(plan)
             self.hulls[seat].extend([self.form.gradient(1 - seat, plan)])
-        size = len(self.payoffs)
-        grown = np.empty((size + 1, size + 1))
-        grown[:size, :size] = self.payoffs
-        grown[size] = self.hulls[1].gradients.times(plans[0])
-        grown[:, size] = -self.hulls[0].gradients.times(plans[1])
-        self.payoffs = grown
+        row, column = self.hulls[1].gradients.times(plans[0]), -self.hulls[0].gradients.times(plans[1])
+        self.payoffs = bordered(self.payoffs, row, column)
+
+    def best_addition(self, seat: int, plans: Sequence[Floats]) -> tuple[int, Optimum]:
+        """Which of the seat's plans would raise its guarantee most, the earliest on a tie, and to what."""
+        hull = self.hulls[seat]
+        winner, best = 0, hull.optimum_with(self.form.gradient(1 - seat, plans[0]), -np.inf)
+        for index, plan in enumerate(plans[1:], 1):
+            optimum = hull.optimum_with(self.form.gradient(1 - seat, plan), best.guarantee + _TIE)
+            if optimum.guarantee > best.guarantee + _TIE:
+                winner, best = index, optimum
+        return winner, best
 
     def measure(self) -> Measurement:
         return least_exploitable(self.hulls)
@@ -43,16 +62,21 @@ class Population:
             stack.push(treeplex.policy(plan) * (plan[1:] > 0))
         return stack.rows
 
-    def save(self) -> Arrays:
+    def save(self, plans: bool = True) -> Arrays:
         arrays: Arrays = {"payoffs": self.payoffs}
         for seat in SEATS:
-            arrays |= nest(f"plans{seat}", self.plans[seat].rows._asdict())
+            arrays |= nest(f"plans{seat}", self.plans[seat].rows._asdict()) if plans else {}
             arrays |= nest(f"hull{seat}", self.hulls[seat].save())
         return arrays
 
-    def restore(self, arrays: Arrays) -> None:
+    def restore(self, arrays: Arrays, members: Iterable[Profile] = ()) -> None:
+        """`members` are the plans, if they were not saved."""
         self.payoffs = arrays["payoffs"]
+        for member in members:
+            for seat in SEATS:
+                self.plans[seat].push(member[seat])
         for seat, plans in enumerate(self.plans):
-            plans.replace(**unnest(f"plans{seat}", arrays))
+            if saved := unnest(f"plans{seat}", arrays):
+                plans.replace(**saved)
             gradients = (self.form.gradient(1 - seat, plans[member]) for member in range(len(plans)))
             self.hulls[seat].restore(gradients, unnest(f"hull{seat}", arrays))

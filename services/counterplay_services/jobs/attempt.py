@@ -28,6 +28,8 @@ class _Superseded(BaseException):
 
 
 class Attempt(Context):
+    keeps_checkpoints = True
+
     def __init__(self, board: Board, library: Library, claimed: JobRecord, halt: threading.Event) -> None:
         self._board, self._library, self._claimed, self._halt = board, library, claimed, halt
         self._folder = f"jobs/{claimed.job.id}"
@@ -47,6 +49,9 @@ class Attempt(Context):
 
     def clock(self, limit: float = math.inf) -> Clock:
         return Clock(limit, self._report)
+
+    def retitle(self, title: str) -> None:
+        self._board.as_attempt(self._claimed, lambda record: setattr(record.job, "title", title[:200]))
 
     def inputs(self) -> Sequence[Result]:
         return [self._board.result(job_id) for job_id in self._claimed.after]
@@ -82,12 +87,8 @@ class Attempt(Context):
 
     def _finish(self) -> None:
         def succeed(record: JobRecord, key: str) -> None:
-            record.result, record.job.state, record.job.done, record.job.note = (
-                key,
-                JOB_STATE_SUCCEEDED,
-                1.0,
-                "",
-            )
+            record.result, record.job.state = key, JOB_STATE_SUCCEEDED
+            record.job.done, record.job.note = 1.0, ""
 
         task = self._board.task(self._claimed)
         kind = self._claimed.job.kind

@@ -57,7 +57,13 @@ class Board:
     # Callers
 
     def submit(
-        self, kind: str, request: Any, title: str, parts: Sequence[Step] = (), follower: Step | None = None
+        self,
+        kind: str,
+        request: Any,
+        title: str,
+        parts: Sequence[Step] = (),
+        follower: Step | None = None,
+        queue: str = "",
     ) -> jobs_pb2.Job:
         """Accept a job, with the parts that it waits for and the job that follows it, all at once."""
         job_id = hashlib.sha256((request.submission.request_id or uuid.uuid4().hex).encode()).hexdigest()[:12]
@@ -74,6 +80,7 @@ class Board:
             self._draft(job_id, (kind, request), title, after=[piece.job.id for piece in pieces]),
             *pieces,
         ]
+        records[0].queue = queue or records[0].queue
         if follower:
             records.append(self._draft(f"{job_id}-next", follower, title, after=[job_id]))
             records[0].next = records[0].job.follower = records[-1].job.id
@@ -87,10 +94,8 @@ class Board:
     def _draft(self, job_id: str, step: Step, title: str, **links: Any) -> JobRecord:
         job = jobs_pb2.Job(id=job_id, kind=step[0], title=title[:200], state=WAITING, created=time.time())
         record = JobRecord(format=envelope.FORMAT, job=job, queue=KINDS[step[0]].queue, **links)
-        record.owner, record.task = (
-            self._dispatcher.owner,
-            self.store_task(job_id, Task(**{step[0]: step[1]})),
-        )
+        record.owner = self._dispatcher.owner
+        record.task = self.store_task(job_id, Task(**{step[0]: step[1]}))
         if not record.after:
             _queue(record)
         return record

@@ -53,7 +53,7 @@ class JobsServicer(Servicer):
         task, job = self.desk.board.task(record), record.job
         if job.kind != "train":
             raise InvalidInput(f"job {job.id} is not a training run, so it has no budget to raise")
-        before = task.SerializeToString()
+        before, lifted = task.SerializeToString(), []
         for name in ("members", "steps"):
             if request.HasField(name):
                 reached = getattr(job.curve[-1], name) if job.curve else 0
@@ -62,8 +62,12 @@ class JobsServicer(Servicer):
                         f"{name} = {getattr(request, name)}, but the run has reached {reached}"
                     )
                 setattr(task.train, name, getattr(request, name))
+            elif task.train.oracle == "ppo" and job.state == jobs_pb2.JOB_STATE_SUCCEEDED:
+                lifted.append(name)
         if task.SerializeToString() == before:
             return ""
+        for name in lifted:  # the other limit, which the finished run may have reached
+            task.train.ClearField(name)
         if job.state in ACTIVE:
             raise WrongState(
                 f"job {job.id} has not stopped; cancel it, or let it finish, before extending it"

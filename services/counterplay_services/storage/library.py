@@ -11,6 +11,7 @@ from counterplay_api.errors import InvalidInput, NotFound
 from counterplay_api.v1 import common_pb2, results_pb2
 from counterplay_engine.games import archive
 from counterplay_engine.games.game import Game
+from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_services.storage.artifacts import Artifacts
 
@@ -33,6 +34,8 @@ def describe(game: Game, ref: common_pb2.GameRef | None = None) -> results_pb2.G
         return results_pb2.Game(
             ref=ref, name=game.name, kind="matrix", actions=shape, row_labels=rows, column_labels=columns
         )
+    if isinstance(game, LargeGame):
+        return results_pb2.Game(ref=ref, name=game.name, kind="large", openspiel=True)
     actions = [treeplex.sequences - 1 for treeplex in game.form.treeplexes]
     return results_pb2.Game(ref=ref, name=game.name, kind="tree", actions=actions, openspiel=game.openspiel)
 

@@ -1,15 +1,17 @@
 """What each command does. A docstring here is the command's help."""
 
+import os
 import time
 from argparse import Namespace
 from typing import Any
 
-from counterplay import local
+from counterplay import local, reports, sources
 from counterplay.cli import display
 from counterplay.client import Client, connect
+from counterplay.decoding import load
 from counterplay.jobs import Job
 from counterplay.output import text_table
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, WrongState
 
 JOB_ACTIONS = ("show", "watch", "cancel", "resume", "delete")
 
@@ -107,6 +109,25 @@ def jobs(arguments: Namespace) -> None:
     else:
         record = (job.cancel() if arguments.action == "cancel" else job).to_dict()
         display.emit(arguments, record, _job_table([record]))
+
+
+def report(arguments: Namespace) -> None:
+    """Write one HTML page about some jobs."""
+    client, results = _client(arguments), {}
+    for name in arguments.jobs:
+        if sources.is_path(name) or os.path.isfile(name):
+            results[name] = load(name)
+            continue
+        job = client.job(name)
+        for part in filter(None, (job, job.follower)):
+            if part.state in ("waiting", "queued", "running"):
+                raise WrongState(
+                    f"job {part.id} has not finished; follow it with: counterplay jobs watch {name}"
+                )
+            results[part.id] = part.result()
+    path = arguments.output or display.unused_name("report", ".html")
+    reports.report(results, path)
+    display.emit(arguments, {"path": path}, f"wrote {path}")
 
 
 def games(arguments: Namespace) -> None:

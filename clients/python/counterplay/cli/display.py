@@ -32,7 +32,7 @@ def check_files(arguments: Namespace) -> None:
     """Refuse a file that could not be written before the work, not after it."""
     if getattr(arguments, "plot", None):
         plots.image_format(arguments.plot)
-    for path in filter(None, (getattr(arguments, name, None) for name in ("csv", "plot"))):
+    for path in filter(None, (getattr(arguments, name, None) for name in ("csv", "plot", "save", "output"))):
         if os.path.isdir(path) or not os.access(os.path.dirname(path) or ".", os.W_OK):
             raise InvalidInput(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
 
@@ -87,7 +87,7 @@ def show(
         )
     else:
         emit(arguments, None, "\n\n".join(map(_text, [result, then] if then else [result])))
-    for flag, method in (("csv", "to_csv"), ("plot", "plot")):
+    for flag, method in (("csv", "to_csv"), ("plot", "plot"), ("save", "save")):
         if path := getattr(arguments, flag, None):
             if not hasattr(result, method):
                 raise InvalidInput(f"this result has nothing for --{flag} to write")

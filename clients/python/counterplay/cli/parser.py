@@ -46,6 +46,7 @@ def _add_connection(parser: argparse.ArgumentParser, default: Any) -> None:
 
 def _add_files(parser: argparse.ArgumentParser, plot: str = "") -> None:
     parser.add_argument("--csv", metavar="FILE", help="write the result as a table")
+    parser.add_argument("--save", metavar="FILE", help="write the result for counterplay.load")
     if plot:
         parser.add_argument("--plot", metavar="FILE", help=f"draw {plot}")
 
@@ -103,6 +104,9 @@ def build_parser() -> argparse.ArgumentParser:
     jobs.add_argument("--steps", type=whole_number, help="resume: extend a run to this many steps")
     _add_files(jobs, "the result")
     command(commands.games)
+    report = command(commands.report)
+    report.add_argument("jobs", nargs="+", metavar="JOB", help="a finished job's id, or a saved result")
+    report.add_argument("--output", "-o", metavar="FILE", help="the page to write (default: report.html)")
 
     serve = command(commands.serve, calls=False)
     serve.add_argument("--host", default="127.0.0.1", help="beyond loopback, a token and TLS are required")

@@ -13,6 +13,7 @@ MAX_DEPTH = 10_000
 class _Path(NamedTuple):
     """What has happened on the way to a node."""
 
+    node: int
     sequences: tuple[int, int]
     chance: float
     payoffs: tuple[float, float]
@@ -59,7 +60,9 @@ class _Reader:
         if number not in self._chances:
             raise self.tokens.error(f"chance set {number} is used before its actions are given")
         path, total = self._with_outcome(path), sum(self._chances[number])
-        return (path._replace(chance=path.chance * p / total) for p in self._chances[number])
+        odds = [p / total for p in self._chances[number]]
+        children = enumerate(odds, self.builder.add_chance(path.node, odds))
+        return (path._replace(node=child, chance=path.chance * p) for child, p in children)
 
     def _decision(self, path: _Path) -> Iterator[_Path]:
         seat, number = int(self.tokens.expect("1", "2")) - 1, self.tokens.index()
@@ -81,7 +84,10 @@ class _Reader:
             )
         path = self._with_outcome(path)
         row, column = path.sequences
-        return (path._replace(sequences=(row, s) if seat else (s, column)) for s in own)
+        children = enumerate(own, self.builder.add_decision(path.node, seat, own[0], len(own)))
+        return (
+            path._replace(node=child, sequences=(row, s) if seat else (s, column)) for child, s in children
+        )
 
     def node(self, path: _Path) -> Iterator[_Path]:
         """Read one node, and return the paths to its children."""
@@ -90,7 +96,7 @@ class _Reader:
         if kind != "t":
             return self._chance(path) if kind == "c" else self._decision(path)
         path = self._with_outcome(path)
-        self.builder.add_leaf(*path.sequences, path.chance, path.payoffs)
+        self.builder.add_leaf(path.node, *path.sequences, path.chance, path.payoffs)
         return iter(())
 
 
@@ -100,7 +106,7 @@ def read(data: bytes) -> TreeGame:
     if tokens.at_text():
         tokens.text()
     reader, nodes = _Reader(tokens), 0
-    stack: list[Iterator[_Path]] = [iter([_Path((0, 0), 1.0, (0.0, 0.0))])]
+    stack: list[Iterator[_Path]] = [iter([_Path(0, (0, 0), 1.0, (0.0, 0.0))])]
     while stack:
         if (path := next(stack[-1], None)) is None:
             stack.pop()

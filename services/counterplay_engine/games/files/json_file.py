@@ -41,7 +41,7 @@ def _from_document(document: Any) -> MatrixGame:
     fields = document if isinstance(document, dict) else {"payoffs": document}
     # "data" and "index" are the names in pandas's split orientation.
     table = fields.get("payoffs", fields.get("data"))
-    labels = fields.get("rows", fields.get("index", [])), fields.get("columns", [])
+    labels: Any = fields.get("rows", fields.get("index", [])), fields.get("columns", [])
     if not (isinstance(table, list) and table and all(isinstance(side, list) for side in labels)):
         raise InputError(f"expected {_FORMS}")
     if isinstance(table[0], dict):

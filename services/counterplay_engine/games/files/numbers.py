@@ -71,7 +71,7 @@ def parse_table(rows: Sequence[str], usual_mark: str, place: Callable[[int, int]
             )
         problem = f"{cell[:40]!r} is not a finite number" if cell else "the cell is empty"
         raise InputError(f"{place(row, column)}: {problem}; every cell needs one payoff, to player 1")
-    if len(tables) == 1 or np.array_equal(*tables):
+    if len(tables) == 1 or np.array_equal(tables[0], tables[1]):
         return tables[0]
     if usual_mark == "," and not any("." in row for row in rows):
         return tables[1]

@@ -1,0 +1,6 @@
+apiVersion: 1
+providers:
+  - name: Counterplay
+    type: file
+    options:
+      path: /etc/counterplay/dashboards

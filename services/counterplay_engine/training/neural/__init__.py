@@ -1,0 +1,1 @@
+"""The PPO oracle: simulators, networks, learning and judging, in PyTorch on any device."""

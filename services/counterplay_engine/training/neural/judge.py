@@ -1,0 +1,133 @@
+"""Estimating exploitability with a learned responder, which can only bound it from below.
+
+A judge shares no weights and no episodes with training.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from counterplay_engine.clock import Clock
+from counterplay_engine.games.archive import Arrays, nest, unnest
+from counterplay_engine.games.form import Profile
+from counterplay_engine.kernel import Floats
+from counterplay_engine.training.judges import Judge
+from counterplay_engine.training.neural.network import Weights, greedy
+from counterplay_engine.training.neural.play import Roster, generator_from
+from counterplay_engine.training.neural.ppo import Learner, Tuning
+from counterplay_engine.training.neural.responses import Responder, Task, allot
+from counterplay_engine.training.neural.rm_br import regret_minimise, reopened
+from counterplay_engine.training.neural.simulators.base import Simulator
+from counterplay_engine.training.oracle import Measurement
+
+TUNING = Tuning()
+_STEPS_PER_EPISODE = 40  # the responder is scored on one fresh episode for this many steps of its training
+_WARM_RATE = 0.3
+
+
+class RunningJudge:
+    """RM-BR with a responder that lives on, and so follows a growing population for few steps a round."""
+
+    def __init__(self, simulator: Simulator, rng: np.random.Generator) -> None:
+        self._learner = Learner(simulator, TUNING, generator_from(rng, simulator.device))
+        self._mixtures, self._steps = np.empty((2, 0)), 0
+
+    def forget_members(self) -> None:
+        self._mixtures = np.empty((2, 0))
+
+    def measure(self, roster: Roster, budget: int, rng: np.random.Generator, clock: Clock) -> Measurement:
+        seats = roster.simulator.seats
+        tasks = [Task(seat, reopened(self._mixtures[1 - seat], len(roster))) for seat in seats]
+        responder = Responder(self._learner, roster, tasks, budget, rng, clock)
+        found = regret_minimise(responder)
+        self._mixtures, self._steps = found.mixtures[[-1, 0]], self._steps + responder.steps
+        value, stderr = (
+            max(float(found.values.mean()), 0.0),
+            float(np.linalg.norm(found.stderrs)) / len(seats),
+        )
+        return Measurement(value, (self._mixtures[0], self._mixtures[1]), stderr, "running", self._steps)
+
+    def save(self) -> Arrays:
+        return {
+            "mixtures": self._mixtures,
+            "steps": np.array([self._steps]),
+            **nest("learner", self._learner.save()),
+        }
+
+    def restore(self, arrays: Arrays) -> None:
+        self._mixtures, self._steps = arrays["mixtures"], int(arrays["steps"][0])
+        self._learner.restore(unnest("learner", arrays))
+
+
+def _score(
+    roster: Roster, policy: Weights, seat: int, mixture: Floats, episodes: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The policy's mean return against the mixture, and the variance of that mean."""
+    simulator = roster.simulator
+    others = allot(mixture, max(episodes // simulator.group, 2), rng)
+    own, seats = np.full_like(others, len(roster)), np.full_like(others, seat)
+    generator = generator_from(rng, simulator.device)
+    returns = roster.joined([(policy, policy)]).meet(own, others, seats, generator).mean(1)
+    return float(returns.mean()), float(returns.var()) / len(returns)
+
+
+def _responses(
+    roster: Roster,
+    tasks: Sequence[Task],
+    judge: Judge,
+    rng: np.random.Generator,
+    clock: Clock,
+    tuning: Tuning,
+) -> list[list[Weights]]:
+    """For each task, the policies to try."""
+    simulator = roster.simulator
+
+    def trained(learner: Learner, tasks: Sequence[Task], steps: int) -> list[Weights]:
+        responder = Responder(learner, roster, tasks, steps, rng, clock)
+        for _ in responder.train():
+            clock.expired(
+                note=f"the {judge.name} judge has trained for {responder.steps:,} of {steps:,} steps"
+            )
+        return responder.policies()
+
+    fresh = Learner(simulator, tuning, generator_from(rng, simulator.device))
+    found = [[policy] for policy in trained(fresh, tasks, judge.steps)]
+    for task, policies in zip(tasks, found, strict=True) if judge.warm else ():
+        start = roster.members[int(task.mixture.argmax())][task.seat]
+        warm = Learner(simulator, tuning.resized(start, _WARM_RATE), generator_from(rng, simulator.device))
+        warm.network.imitate(start)
+        policies += trained(warm, [task], judge.steps // len(tasks))
+    return [[*policies, *map(greedy, policies)] for policies in found]
+
+
+def exploit(
+    roster: Roster,
+    mixtures: Profile,
+    judge: Judge,
+    rng: np.random.Generator,
+    clock: Clock,
+    tuning: Tuning = TUNING,
+) -> Measurement:
+    """Train responders against fixed mixtures, pick the best on some episodes, and score it on others."""
+    tasks = [Task(seat, mixtures[1 - seat]) for seat in roster.simulator.seats]
+    episodes, scores = max(judge.steps // _STEPS_PER_EPISODE // len(tasks), 256), []
+    for task, policies in zip(tasks, _responses(roster, tasks, judge, rng, clock, tuning), strict=True):
+        trials = [
+            _score(roster, policy, task.seat, task.mixture, episodes // 4, rng)[0] for policy in policies
+        ]
+        scores.append(
+            _score(roster, policies[int(np.argmax(trials))], task.seat, task.mixture, episodes, rng)
+        )
+    value, variance = np.mean(scores, axis=0).tolist()
+    return Measurement(max(value, 0.0), mixtures, (variance / len(tasks)) ** 0.5, judge.name, judge.steps)
+
+
+def verdict(
+    roster: Roster, judge: Judge, rng: np.random.Generator, clock: Clock, running: RunningJudge | None = None
+) -> Measurement:
+    """A population's exploitability. A running judge has a head start on the mixture, and needs fewer steps."""
+    mixtures: Profile = np.ones(1), np.ones(1)
+    if len(roster) > 1:
+        finder = running or RunningJudge(roster.simulator, rng)
+        mixtures = finder.measure(roster, judge.steps // (2 if running else 1), rng, clock).mixtures
+    return exploit(roster, mixtures, judge, rng, clock)

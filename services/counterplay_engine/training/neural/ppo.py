@@ -1,0 +1,114 @@
+"""Proximal policy optimisation, the one learner behind every neural algorithm and both judges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from counterplay_engine.games.archive import Arrays, unnest
+from counterplay_engine.training.neural.experience import Batch
+from counterplay_engine.training.neural.network import Network, Weights
+from counterplay_engine.training.neural.simulators.base import Simulator, pick
+
+CONDITIONS = 33
+
+
+@dataclass(frozen=True)
+class Tuning:
+    width: int = 64
+    rate: float = 1e-2
+    entropy: float = 0.02  # against advantages that are measured in standard deviations of the return
+    momentum: float = 0.9
+    clip: float = 0.3
+    trace: float = 0.6
+    value_weight: float = 0.5
+    minibatch: int = 2048
+    least_updates: int = 6  # a batch that makes fewer minibatches is passed over again
+
+    def resized(self, like: Weights, slower: float) -> "Tuning":
+        """For going on from these weights, at this fraction of the rate."""
+        return replace(self, width=len(like.w2), rate=self.rate * slower)
+
+
+class Pull(NamedTuple):
+    """A term strength · KL(policy ‖ reference) in the loss. A negative strength pushes away."""
+
+    log_reference: Tensor  # (n, actions)
+    strength: Tensor  # (n,)
+
+
+Regulariser = Callable[[Batch], Pull]
+
+
+class Learner:
+    def __init__(self, simulator: Simulator, tuning: Tuning, generator: torch.Generator) -> None:
+        self.simulator, self.tuning = simulator, tuning
+        self.network = Network(
+            simulator.encoding.features, CONDITIONS, tuning.width, simulator.actions, generator
+        )
+        self.optimiser = torch.optim.Adam(
+            self.network.parameters(), betas=(tuning.momentum, 0.99), eps=1e-7, fused=True
+        )
+
+    def _actor_loss(self, batch: Batch, scores: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
+        """Summed over the visits."""
+        log_policy = (scores + batch.masks.T).log_softmax(0)
+        ratio, clip = (log_policy - batch.log_policy.T).exp(), self.tuning.clip
+        surrogate = ratio.clamp(max=1 + clip) * batch.gains.T + ratio.clamp(min=1 - clip) * batch.losses.T
+        penalty = self.tuning.entropy * log_policy
+        if pull is not None:
+            penalty = penalty + pull.strength * (log_policy - pull.log_reference.T)
+        return ((scores + batch.masks.T).softmax(0) * penalty).sum(
+            0
+        ) @ batch.visits - surrogate.sum() / spread
+
+    def _loss(self, batch: Batch, conditions: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
+        biases = self.network.biases(conditions)
+        scores, values = self.network(batch.features, pick(biases, batch.tasks if len(biases) > 1 else None))
+        critic = self.tuning.value_weight * ((values - batch.targets) / spread).square() @ batch.visits
+        total: Tensor = self._actor_loss(batch, scores, spread, pull) + critic
+        return total / batch.visits.sum().clamp(min=1)
+
+    def update(
+        self,
+        batch: Batch,
+        conditions: Tensor,
+        spread: Tensor,
+        rate: float,
+        generator: torch.Generator,
+        pull: Pull | None = None,
+    ) -> None:
+        """`spread` is the standard deviation of the returns, and `conditions` has a row for each task."""
+        self.optimiser.param_groups[0]["lr"] = rate
+        size = len(batch.tasks)
+        parts = max(round(size / self.tuning.minibatch), 1)
+        for _ in range(-(-self.tuning.least_updates // parts)):
+            order = (
+                torch.randperm(size, generator=generator, device=batch.tasks.device) if parts > 1 else None
+            )
+            for rows in [None] if order is None else order.tensor_split(parts):
+                part = Batch(*(pick(tensor, rows) for tensor in batch))
+                tug = None if pull is None else Pull(*(pick(tensor, rows) for tensor in pull))
+                self.optimiser.zero_grad()
+                self._loss(part, conditions, spread, tug).backward()
+                self.optimiser.step()
+
+    def is_finite(self) -> bool:
+        return bool(torch.stack([part.isfinite().all() for part in self.network.parameters()]).all())
+
+    def save(self) -> Arrays:
+        arrays = {}
+        for name, part in self.network.named_parameters():
+            for key, tensor in {"weight": part, **self.optimiser.state.get(part, {})}.items():
+                arrays[f"{name}.{key}"] = tensor.detach().cpu().numpy().copy()
+        return arrays
+
+    def restore(self, arrays: Arrays) -> None:
+        for name, part in self.network.named_parameters():
+            saved = {
+                key: torch.tensor(array, device=part.device) for key, array in unnest(name, arrays).items()
+            }
+            part.detach().copy_(saved.pop("weight"))
+            self.optimiser.state[part] = saved
