@@ -1,7 +1,10 @@
 """Loading OpenSpiel games by name, and compiling their trees to the sequence form."""
 
+import contextlib
 import difflib
+import os
 import random
+import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -22,6 +25,7 @@ _TERMINAL, _CHANCE, _SIMULTANEOUS = (
 )
 _CONSTANT_SUM = (pyspiel.GameType.Utility.ZERO_SUM, pyspiel.GameType.Utility.CONSTANT_SUM)
 _SAMPLE_WIDTH = 200
+_HUSHING = threading.Lock()
 
 
 class TreeTooLarge(LimitError):
@@ -57,12 +61,24 @@ def _check_parameters(parameters: dict[str, Any]) -> None:
             raise InputError(f"{name} has no parameter {key!r}; it has: {', '.join(known) or 'none'}")
 
 
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """OpenSpiel's C++ prints each error to standard error as well as raising it."""
+    with _HUSHING, open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2), "w") as before:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(before.fileno(), 2)
+
+
 def load(spec: str) -> Any:
     """The OpenSpiel game with this game string, if it is two-player and constant-sum."""
     try:
-        for parameters in _nested(pyspiel.game_parameters_from_string(spec)):
-            _check_parameters(parameters)
-        game = pyspiel.load_game(spec)
+        with _hushed():
+            for parameters in _nested(pyspiel.game_parameters_from_string(spec)):
+                _check_parameters(parameters)
+            game = pyspiel.load_game(spec)
     except InputError:
         raise
     except (RuntimeError, ValueError, IndexError) as error:

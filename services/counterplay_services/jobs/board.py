@@ -173,6 +173,7 @@ class Board:
         for doomed in (*self._parts(self.records.get(job_id)), job_id):
             self.artifacts.remove(f"jobs/{doomed}")
             self.records.delete(doomed)
+            self.artifacts.remove(f"jobs/{doomed}")  # what an attempt wrote in between
 
     # Workers
 

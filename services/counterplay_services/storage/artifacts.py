@@ -1,6 +1,7 @@
 """Immutable files under an fsspec URL: a folder, a shared volume or an object store."""
 
 import contextlib
+import errno
 import os
 import uuid
 from collections.abc import Collection
@@ -53,8 +54,12 @@ class Artifacts:
 
     def remove(self, key: str) -> None:
         """Remove a file, or a folder with all that it holds."""
-        with contextlib.suppress(FileNotFoundError):
+        try:
             self._files.rm(self._path(key), recursive=True)
+        except OSError as error:
+            # A writer who got in meanwhile finds that its job is gone, and removes the folder itself.
+            if not isinstance(error, FileNotFoundError) and error.errno != errno.ENOTEMPTY:
+                raise
 
     def prune(self, folder: str, keep: Collection[str]) -> None:
         with contextlib.suppress(FileNotFoundError):

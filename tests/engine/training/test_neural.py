@@ -49,7 +49,7 @@ def test_a_judge_comes_close_to_the_exact_value_from_below(local):
 
 def test_a_judge_finds_the_mixture(local):
     population = local.train("kuhn_poker", algorithm="psro", steps=120_000, phase_steps=20_000).result()
-    judged = local.population_exploitability("kuhn_poker", population, judge="strong", judge_steps=300_000)
+    judged = local.population_exploitability("kuhn_poker", population, judge="standard")
     exact = local.population_exploitability("kuhn_poker", population, mixtures=judged.mixtures).value
     assert exact < population.exploitability.value + 0.05
     assert judged.value == pytest.approx(exact, abs=4 * judged.stderr)

@@ -79,7 +79,7 @@ def read(rows: Iterable[Row], usual_mark: str = ".", spaced: bool = False) -> Ma
         has_side = named or bool(header and (len(header.cells) < layout.width or not header.cells[0].strip()))
     width = layout.width - has_side
     column_labels = [cell.strip() for cell in header.cells[-width:]] if header else []
-    if len(column_labels) != width or (header and width > 1 and len(header.cells) > layout.width):
+    if header and (len(column_labels) != width or (width > 1 and len(header.cells) > layout.width)):
         raise InputError("the header and the rows below it have different numbers of cells")
 
     lines, row_labels, cells = [], [], []

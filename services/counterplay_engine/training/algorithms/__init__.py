@@ -22,5 +22,6 @@ ABLATIONS = {
     "exact_pe": ("global", True),
     "no_averaging": ("global_plus", True),
     "no_exploration": ("global_plus", True),
+    "no_magnet": ("global_plus", True),
     "no_response": ("global_plus", True),
 }

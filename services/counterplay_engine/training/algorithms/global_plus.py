@@ -5,7 +5,7 @@ from typing import Any
 
 from counterplay_engine.training.algorithms.round import Round
 
-_RESPONSE_SHARE = 0.1
+_RESPONSE_SHARE = 0.05
 
 
 def global_plus(this: Round) -> Sequence[Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from counterplay_engine.training.neural.network import Network
+from counterplay_engine.training.neural.network import Network, for_tasks
 from counterplay_engine.training.neural.play import spread
 from counterplay_engine.training.neural.simulators.base import Simulator, View, draw, pick
 
@@ -62,7 +62,7 @@ class Recorder:
         if rows is not None and not len(rows):
             return torch.zeros_like(self._tasks)
         (features, masks), tasks = self._simulator.observe(view, rows), pick(self._tasks, rows)
-        scores, values = self._network(features, pick(self._biases, tasks if len(self._biases) > 1 else None))
+        scores, values = self._network(features, for_tasks(self._biases, tasks))
         scores += masks.T
         policy = scores.softmax(0)
         behaviour = (

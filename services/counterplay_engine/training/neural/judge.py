@@ -11,7 +11,7 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.games.form import Profile
 from counterplay_engine.kernel import Floats
-from counterplay_engine.training.judges import Judge
+from counterplay_engine.training.judges import JUDGES, Judge
 from counterplay_engine.training.neural.network import Weights, greedy
 from counterplay_engine.training.neural.play import Roster, generator_from
 from counterplay_engine.training.neural.ppo import Learner, Tuning
@@ -100,16 +100,15 @@ def _responses(
     return [[*policies, *map(greedy, policies)] for policies in found]
 
 
-def exploit(
+def _earnings(
     roster: Roster,
-    mixtures: Profile,
+    tasks: Sequence[Task],
     judge: Judge,
     rng: np.random.Generator,
     clock: Clock,
-    tuning: Tuning = TUNING,
-) -> Measurement:
-    """Train responders against fixed mixtures, pick the best on some episodes, and score it on others."""
-    tasks = [Task(seat, mixtures[1 - seat]) for seat in roster.simulator.seats]
+    tuning: Tuning,
+) -> Floats:
+    """Each task's mean return and its variance. The best policy is picked on some episodes, and scored on others."""
     episodes, scores = max(judge.steps // _STEPS_PER_EPISODE // len(tasks), 256), []
     for task, policies in zip(tasks, _responses(roster, tasks, judge, rng, clock, tuning), strict=True):
         trials = [
@@ -118,16 +117,47 @@ def exploit(
         scores.append(
             _score(roster, policies[int(np.argmax(trials))], task.seat, task.mixture, episodes, rng)
         )
-    value, variance = np.mean(scores, axis=0).tolist()
+    return np.array(scores)
+
+
+def exploit(
+    roster: Roster,
+    mixtures: Profile,
+    judge: Judge,
+    rng: np.random.Generator,
+    clock: Clock,
+    tuning: Tuning = TUNING,
+) -> Measurement:
+    """The exploitability of fixed mixtures."""
+    tasks = [Task(seat, mixtures[1 - seat]) for seat in roster.simulator.seats]
+    value, variance = _earnings(roster, tasks, judge, rng, clock, tuning).mean(axis=0).tolist()
     return Measurement(max(value, 0.0), mixtures, (variance / len(tasks)) ** 0.5, judge.name, judge.steps)
+
+
+def _or_heaviest(
+    roster: Roster, mixtures: Profile, steps: int, rng: np.random.Generator, clock: Clock
+) -> Profile:
+    """RM-BR is slow to drop members that are only a little worse, so its favourite gets a trial alone."""
+    tasks = [
+        Task(seat, mixture, slot)
+        for seat in roster.simulator.seats
+        for slot, mixture in enumerate((mixtures[1 - seat], np.eye(len(roster))[mixtures[1 - seat].argmax()]))
+    ]
+    means = _earnings(roster, tasks, Judge("trial", steps, False), rng, clock, TUNING)[:, 0].reshape(-1, 2)
+    chosen = [tasks[2 * seat + int(pair.argmin())].mixture for seat, pair in enumerate(means)]
+    return chosen[-1], chosen[0]
 
 
 def verdict(
     roster: Roster, judge: Judge, rng: np.random.Generator, clock: Clock, running: RunningJudge | None = None
 ) -> Measurement:
-    """A population's exploitability. A running judge has a head start on the mixture, and needs fewer steps."""
+    """A population's exploitability. The responder that measures the mixture has no part in choosing it."""
     mixtures: Profile = np.ones(1), np.ones(1)
     if len(roster) > 1:
-        finder = running or RunningJudge(roster.simulator, rng)
-        mixtures = finder.measure(roster, judge.steps // (2 if running else 1), rng, clock).mixtures
+        steps, finder = (
+            min(judge.steps, JUDGES["standard"].steps),
+            running or RunningJudge(roster.simulator, rng),
+        )
+        found = finder.measure(roster, steps // (2 if running else 1), rng, clock)  # it has a head start
+        mixtures = _or_heaviest(roster, found.mixtures, steps, rng, clock)
     return exploit(roster, mixtures, judge, rng, clock)

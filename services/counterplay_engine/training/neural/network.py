@@ -34,6 +34,11 @@ def logits(weights: Weights, features: Tensor) -> Tensor:
     return affine(weights.b3, affine(weights.b2, hidden, weights.w2).relu_(), weights.w3)
 
 
+def for_tasks(biases: Tensor, tasks: Tensor) -> Tensor:
+    """Each row's bias. A single one is left to broadcast."""
+    return biases.index_select(0, tasks) if len(biases) > 1 else biases
+
+
 def concatenated(stacks: Sequence[Weights]) -> Weights:
     """Narrower networks get extra hidden units, which do nothing."""
     width = max(stack.w2.shape[-1] for stack in stacks)

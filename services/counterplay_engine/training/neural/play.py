@@ -8,7 +8,15 @@ import torch
 from torch import Tensor
 
 from counterplay_engine.kernel import Ints
-from counterplay_engine.training.neural.network import Member, Network, Weights, concatenated, logits, stacked
+from counterplay_engine.training.neural.network import (
+    Member,
+    Network,
+    Weights,
+    concatenated,
+    for_tasks,
+    logits,
+    stacked,
+)
 from counterplay_engine.training.neural.simulators.base import Simulator, View, draw, pick
 from counterplay_engine.training.neural.simulators.tree import TreeSimulator
 
@@ -47,7 +55,7 @@ def sampler(
         if rows is not None and not len(rows):
             return torch.zeros_like(tasks)
         features, masks = simulator.observe(view, rows)
-        scores, _ = network(features, pick(biases, pick(tasks, rows) if len(biases) > 1 else None))
+        scores, _ = network(features, for_tasks(biases, pick(tasks, rows)))
         return spread(draw(scores.add_(masks.T).softmax(0).cumsum(0), generator), rows, len(tasks))
 
     return act

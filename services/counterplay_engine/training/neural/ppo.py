@@ -9,7 +9,7 @@ from torch import Tensor
 
 from counterplay_engine.games.archive import Arrays, unnest
 from counterplay_engine.training.neural.experience import Batch
-from counterplay_engine.training.neural.network import Network, Weights
+from counterplay_engine.training.neural.network import Network, Weights, for_tasks
 from counterplay_engine.training.neural.simulators.base import Simulator, pick
 
 CONDITIONS = 33
@@ -66,7 +66,7 @@ class Learner:
 
     def _loss(self, batch: Batch, conditions: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
         biases = self.network.biases(conditions)
-        scores, values = self.network(batch.features, pick(biases, batch.tasks if len(biases) > 1 else None))
+        scores, values = self.network(batch.features, for_tasks(biases, batch.tasks))
         critic = self.tuning.value_weight * ((values - batch.targets) / spread).square() @ batch.visits
         total: Tensor = self._actor_loss(batch, scores, spread, pull) + critic
         return total / batch.visits.sum().clamp(min=1)

@@ -1,4 +1,4 @@
-"""Regularised self-play: magnetic mirror descent (Sokota et al., 2023), with uniform play as the magnet.
+"""Regularised self-play: magnetic mirror descent (Sokota et al., 2023), with its own moving average as the magnet.
 
 One side explores and learns, while the other plays the same policy as it stands. The gradient acts on the
 logits, as in NeuRD (Hennes et al., 2020), so an action that has been all but dropped can still come back.
@@ -14,7 +14,7 @@ from torch import Tensor
 from counterplay_engine.clock import Clock
 from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.training.neural.experience import Batch, Recorder, exploring
-from counterplay_engine.training.neural.network import Member
+from counterplay_engine.training.neural.network import Member, for_tasks
 from counterplay_engine.training.neural.play import per_episode, play, sampler
 from counterplay_engine.training.neural.ppo import Learner, Pull, Tuning
 from counterplay_engine.training.neural.responses import Phase, Task, conditions_of
@@ -23,7 +23,7 @@ from counterplay_engine.training.neural.simulators.base import Simulator
 # Momentum is a lag, and a lag feeds the cycles of self-play. The rate and entropy are those of the start.
 TUNING = Tuning(
     width=128,
-    rate=5e-3,
+    rate=7e-3,
     entropy=0.05,
     momentum=0.0,
     trace=0.3,
@@ -31,9 +31,10 @@ TUNING = Tuning(
     minibatch=10**9,
     least_updates=1,
 )
-EXPLORATION = 0.4
-MEMORY = 0.1  # the average spans about this share of the steps so far
-_BATCH_STEPS = 3072
+EXPLORATION = 0.5
+MEMORY = 0.125  # the average spans about this share of the steps so far
+_BATCH_STEPS = 2560
+_MAGNET = 0.05
 _HALF_LIFE = 1e6  # the rate and entropy fall as 1 / sqrt(1 + steps / this)
 _FLOOR, _FLOOR_STRENGTH = -5.0, 0.5  # a log-probability below the floor is pulled up hard
 
@@ -47,6 +48,8 @@ class _MirrorDescent(Learner):
             log_policy = batch.log_policy.T * legal
             behaviour = exploring(log_policy.exp() * legal, legal, self.exploration)
             penalty = self.tuning.entropy * log_policy + _FLOOR_STRENGTH * (log_policy - _FLOOR).clamp(max=0)
+            if pull is not None:
+                penalty += pull.strength * (log_policy - pull.log_reference.T * legal)
             force = (batch.gains + batch.losses).T / spread - batch.visits * behaviour * penalty
             force -= behaviour * force.sum(0)
         return -(force * scores).sum()
@@ -58,12 +61,19 @@ class SelfPlay:
     def __init__(self, simulator: Simulator, generator: torch.Generator, ablation: str) -> None:
         self._learner = _MirrorDescent(simulator, TUNING, generator)
         self._learner.exploration *= ablation != "no_exploration"
-        self._memory = MEMORY * (ablation != "no_averaging")
+        self._magnetic = ablation != "no_magnet"
+        self._averaged = ablation != "no_averaging"
         self._average = copy.deepcopy(self._learner.network).requires_grad_(False)
         self._conditions = conditions_of(
             [Task(seat, np.zeros(1)) for seat in simulator.seats], simulator.device
         )
         self._steps = 0
+
+    def _pull(self, batch: Batch) -> Pull:
+        scores, _ = self._average(
+            batch.features, for_tasks(self._average.biases(self._conditions), batch.tasks)
+        )
+        return Pull((scores + batch.masks.T).log_softmax(0).T, torch.full_like(batch.visits, _MAGNET))
 
     def train(self, budget: int, rng: np.random.Generator, clock: Clock) -> int:
         """Returns the steps taken."""
@@ -77,8 +87,14 @@ class SelfPlay:
             returns, before = play(simulator, seats, (recorder, opponent), phase.generator), phase.steps
             fall = (1 + (self._steps + before) / _HALF_LIFE) ** -0.5
             learner.tuning = replace(TUNING, entropy=TUNING.entropy * fall)
-            phase.learn(recorder, returns, self._conditions, TUNING.rate * fall)
-            share = min((phase.steps - before) / (self._memory * (self._steps + phase.steps) + 1), 1.0)
+            phase.learn(
+                recorder,
+                returns,
+                self._conditions,
+                TUNING.rate * fall,
+                self._pull if self._magnetic else None,
+            )
+            share = min((phase.steps - before) / (MEMORY * (self._steps + phase.steps) + 1), 1.0)
             for slow, fast in zip(self._average.parameters(), network.parameters(), strict=True):
                 slow.lerp_(fast.detach(), share)
         self._steps += phase.steps
@@ -86,7 +102,8 @@ class SelfPlay:
 
     def average(self) -> Member:
         """The policy of the recent weights' moving average, in which the cycles mostly cancel."""
-        return self._average.policy(self._conditions[0]), self._average.policy(self._conditions[-1])
+        network = self._average if self._averaged else self._learner.network
+        return network.policy(self._conditions[0]), network.policy(self._conditions[-1])
 
     def save(self) -> Arrays:
         average = {name: part.cpu().numpy().copy() for name, part in self._average.state_dict().items()}
