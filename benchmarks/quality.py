@@ -20,9 +20,21 @@ import counterplay
 
 GOOFSPIEL = "goofspiel(num_cards=13)"
 MAIN = ("global_plus", "global")
-BASELINES = ("psro", "psro:meta_solver=alpharank", "anytime", "neupl:meta_solver=alpharank", "psd:meta_solver=alpharank")
+BASELINES = (
+    "psro",
+    "psro:meta_solver=alpharank",
+    "anytime",
+    "neupl:meta_solver=alpharank",
+    "psd:meta_solver=alpharank",
+)
 OTHERS = ("psro:meta_solver=uniform", "psro:meta_solver=prd", "mmd")
-GLOBAL_ABLATIONS = ("exploitation_only", "random_selection", "no_regularisation", "exact_pe", "neighbour_search")
+GLOBAL_ABLATIONS = (
+    "exploitation_only",
+    "random_selection",
+    "no_regularisation",
+    "exact_pe",
+    "neighbour_search",
+)
 PLUS_ABLATIONS = ("no_averaging", "no_exploration", "no_magnet", "no_response")
 
 
@@ -42,29 +54,50 @@ TABLES = {
     "goofspiel_long": [Run(GOOFSPIEL, name, (19.2e6, 76.8e6, 153.6e6), 0, strong=True) for name in MAIN],
     "goofspiel_seeds": _runs([GOOFSPIEL], MAIN, 19.2e6, range(1, 3)),
     "goofspiel_baselines": _runs([GOOFSPIEL], BASELINES, 19.2e6, range(1)),
-    "poker": _runs(["leduc_poker", "liars_dice"], MAIN, 4e7, range(3)) + _runs(["liars_dice"], ("psro",), 4e7, range(3)),
+    "poker": _runs(["leduc_poker", "liars_dice"], MAIN, 4e7, range(3))
+    + _runs(["liars_dice"], ("psro",), 4e7, range(3)),
     "small": _runs(["kuhn_poker", "leduc_poker", "liars_dice"], MAIN + BASELINES + OTHERS, 2.4e6, range(1)),
     "goofspiel_5": _runs(["goofspiel(num_cards=5)"], MAIN + BASELINES + OTHERS, 8e5, range(1)),
     "ablations": _runs(
         ["leduc_poker"],
-        (*MAIN, "global:diversity=0.03", *(f"global:ablation={a}" for a in GLOBAL_ABLATIONS), *(f"global_plus:ablation={a}" for a in PLUS_ABLATIONS)),
+        (
+            *MAIN,
+            "global:diversity=0.03",
+            *(f"global:ablation={a}" for a in GLOBAL_ABLATIONS),
+            *(f"global_plus:ablation={a}" for a in PLUS_ABLATIONS),
+        ),
         4.8e6,
         range(3),
     ),
-    "unseen": _runs(["goofspiel(num_cards=4,imp_info=True)", "oshi_zumo(coins=6,size=2,min_bid=1)"], MAIN, 3.2e6, range(3)),
+    "unseen": _runs(
+        ["goofspiel(num_cards=4,imp_info=True)", "oshi_zumo(coins=6,size=2,min_bid=1)"], MAIN, 3.2e6, range(3)
+    ),
 }
 
 
 def measure(client: counterplay.Client, run: Run) -> Iterator[dict[str, Any]]:
     name, _, option = run.algorithm.partition(":")
-    options = {key: float(text) if text[0].isdigit() else text for key, text in [option.split("=")]} if option else {}
+    options = (
+        {key: float(text) if text[0].isdigit() else text for key, text in [option.split("=")]}
+        if option
+        else {}
+    )
     game, spent = client.game(run.game), time.process_time()
-    job = client.train(game, algorithm=name, steps=run.budgets[0], seed=run.seed, request_id=repr(run), **options)
+    job = client.train(
+        game, algorithm=name, steps=run.budgets[0], seed=run.seed, request_id=repr(run), **options
+    )
     populations = []
     for steps in run.budgets:
         if job.curve and job.curve[-1].steps > steps:
             continue
-        populations.append((steps, population := job.resume(steps=int(steps)).result() if job.state not in ("queued", "running") else job.result()))
+        populations.append(
+            (
+                steps,
+                population := job.resume(steps=int(steps)).result()
+                if job.state not in ("queued", "running")
+                else job.result(),
+            )
+        )
         yield {
             "steps": steps,
             "pe": population.exploitability.value,
@@ -90,7 +123,17 @@ def fill(folder: Path, runs: list[Run]) -> None:
                         continue
                     for figures in measure(client, run):
                         with (folder / "figures.jsonl").open("a") as file:
-                            print(json.dumps({"game": run.game, "algorithm": run.algorithm, "seed": run.seed, **figures}), file=file)
+                            print(
+                                json.dumps(
+                                    {
+                                        "game": run.game,
+                                        "algorithm": run.algorithm,
+                                        "seed": run.seed,
+                                        **figures,
+                                    }
+                                ),
+                                file=file,
+                            )
                     mark.touch()
             except filelock.Timeout:
                 continue

@@ -1,12 +1,15 @@
 """Compiling kernels with numba, and the array types that they take."""
 
+import contextlib
+import contextvars
+import functools
 import hashlib
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 import platformdirs
 from numpy.typing import NDArray
@@ -21,6 +24,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("counterplay")) / "kernels"
 _digests: dict[str, str] = {}
+_interpreting = contextvars.ContextVar("interpreting", default=False)
+_CONFIGURING = threading.Lock()
 
 
 def _digest(function: Callable[..., Any]) -> str:
@@ -34,14 +39,45 @@ def _digest(function: Callable[..., Any]) -> str:
     return _digests[module]
 
 
-def kernel(function: F) -> F:
-    """Compile on first use, release the GIL, and keep the machine code on disk.
+class _Kernel:
+    """Stands in for numba's dispatcher, so that numba is not imported until a kernel has to run."""
 
-    numba's own cache misses a change to a callee in another file, so the folder is named after those too.
-    """
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE / _digest(function))
-    try:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function)
+        # numba's own cache misses a change to a callee in another file, so the folder is named after those too.
+        self._function, self._folder = function, _CACHE / _digest(function)
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        import numba
+
         jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
-        return cast(F, jit(function))
+        with _CONFIGURING:
+            previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
+            try:
+                return jit(self._function)
+            finally:
+                numba.config.CACHE_DIR = previous
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba asks for when one kernel calls another."""
+        return self._compiled._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._function if _interpreting.get() else self._compiled)(*arguments)
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, release the GIL, and keep the machine code on disk."""
+    return cast(F, _Kernel(function))
+
+
+@contextlib.contextmanager
+def interpreted() -> Iterator[None]:
+    """Run kernels as plain Python, which for one tiny job is quicker than loading numba."""
+    token = _interpreting.set(True)
+    try:
+        yield
     finally:
-        numba.config.CACHE_DIR = previous
+        _interpreting.reset(token)

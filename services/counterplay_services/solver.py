@@ -1,5 +1,7 @@
 """The Solver service."""
 
+import contextlib
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,6 +20,7 @@ from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.games.policies import checked_policy
 from counterplay_engine.games.treeplex import Treeplex
+from counterplay_engine.kernel import interpreted
 from counterplay_engine.training import judges
 from counterplay_engine.training.oracle import Measurement
 from counterplay_engine.training.settings import check_device
@@ -28,6 +31,8 @@ from counterplay_services.work import Context, Work
 
 _SMALL_CELLS = 100_000
 _SMALL_PASS = 1_000_000
+_TINY_CELLS = 1500
+_solves = itertools.count()
 
 
 def prepare_solve(request: SolveRequest, library: Library) -> Work:
@@ -39,13 +44,18 @@ def prepare_solve(request: SolveRequest, library: Library) -> Work:
     maxent = choose("selection", request.selection, {"any": False, "maxent": True})
     if maxent:
         solve.check_maxent(game, request.method)
+    quick = request.method == "auto" and not maxent
+    small = quick and isinstance(game, MatrixGame) and game.payoffs.size <= _SMALL_CELLS
 
     def run(context: Context) -> Result:
         clock = context.clock(request.time_limit)
         if maxent:
             found = solve.solve_maxent(game, clock, request.method)
         else:
-            found = solve.solve(game, clock, request.method, options.given(request, "tolerance"))
+            # The command line solves one game and exits, so a process's first tiny one skips the compiler.
+            tiny = next(_solves) == 0 and small and game.form.size <= _TINY_CELLS
+            with interpreted() if tiny else contextlib.nullcontext():
+                found = solve.solve(game, clock, request.method, options.given(request, "tolerance"))
         result = Result(game=describe(game))
         result.equilibrium.MergeFrom(
             results_pb2.Equilibrium(
@@ -59,8 +69,7 @@ def prepare_solve(request: SolveRequest, library: Library) -> Work:
         arrays.put_pair(result.equilibrium.strategies, found.policies)
         return result
 
-    small = isinstance(game, MatrixGame) and game.payoffs.size <= _SMALL_CELLS
-    return Work(game.name, run, small and request.method == "auto" and not maxent)
+    return Work(game.name, run, small)
 
 
 def put_exploitability(message: results_pb2.Exploitability, found: Measurement, game: Game) -> None:

@@ -22,9 +22,9 @@ def warm(*queues: str) -> None:
 
         matrix, tree = (run("game", games_pb2.LoadGameRequest(name=name)) for name in ("rps", "kuhn_poker"))
         if "solver" in queues:
-            run("solve", solver_pb2.SolveRequest(game=matrix))
             for method in ("lp", "dcfr", "rnad"):
                 run("solve", solver_pb2.SolveRequest(game=tree, method=method))
+            run("solve", solver_pb2.SolveRequest(game=matrix))
             measure = solver_pb2.MeasureRequest(game=matrix)
             thirds = library.get(matrix).form.uniform()[0][None].repeat(2, axis=0)
             arrays.put_pair(measure.members.policies, (thirds, thirds))

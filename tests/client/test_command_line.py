@@ -68,5 +68,5 @@ def test_a_stopped_run_resumes_to_the_same_result(local, tmp_path, monkeypatch, 
 
 def test_importing_loads_nothing_heavy():
     heavy = {"torch", "numba", "ortools", "scipy", "counterplay_engine"}
-    code = f"import sys, counterplay.cli; print({heavy} & set(sys.modules))"
+    code = f"import sys, counterplay.cli.commands; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,58 +1,19 @@
 """Counterplay: equilibria, PSRO populations and portfolios for two-player zero-sum games."""
 
-from counterplay.client import Client, connect
-from counterplay.decoding import load
-from counterplay.games import Game, Infoset
-from counterplay.jobs import Job, Progress
-from counterplay.networks import Network
-from counterplay.population import Point, Population
-from counterplay.reports import report
-from counterplay.results import CostPoint, Equilibrium, Evaluation, Exploitability, Portfolio
-from counterplay.study import Observation, Study
-from counterplay_api.errors import (
-    ComputationFailed,
-    DamagedData,
-    Error,
-    InvalidInput,
-    JobStopped,
-    LimitExceeded,
-    NotFound,
-    QueueFull,
-    Timeout,
-    Unauthenticated,
-    Unavailable,
-    WrongState,
-)
+import importlib.util
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "Client",
-    "ComputationFailed",
-    "CostPoint",
-    "DamagedData",
-    "Equilibrium",
-    "Error",
-    "Evaluation",
-    "Exploitability",
-    "Game",
-    "Infoset",
-    "InvalidInput",
-    "Job",
-    "JobStopped",
-    "LimitExceeded",
-    "Network",
-    "NotFound",
-    "Observation",
-    "Point",
-    "Population",
-    "Portfolio",
-    "Progress",
-    "QueueFull",
-    "Study",
-    "Timeout",
-    "Unauthenticated",
-    "Unavailable",
-    "WrongState",
-    "connect",
-    "load",
-    "report",
-]
+if TYPE_CHECKING:
+    from counterplay.public import *  # noqa: F403
+else:
+    # Loaded on first use, so that importing the package, as the command line's help does, costs nothing.
+    def __getattr__(name: str) -> Any:
+        offered = name == "__all__" or not (
+            name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")
+        )
+        if offered and hasattr(public := importlib.import_module("counterplay.public"), name):
+            return getattr(public, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from scipy.stats import entropy
 
 from counterplay_engine.equilibria.solve import METHODS
+from counterplay_engine.kernel import interpreted
 from tests import references
 from tests.references import RPS, matrices
 
@@ -78,6 +79,12 @@ def test_scaling_shifting_permuting_and_duplicating(local, payoffs, scale, shift
     assert after.value / scale - shift == pytest.approx(before.value, abs=1e-7)
     assert after.strategies[0] == pytest.approx(before.strategies[0][rows], abs=1e-5)
     assert local.solve(payoffs[np.ix_(rows * 2, columns * 2)]).value == pytest.approx(before.value, abs=1e-7)
+
+
+@given(matrices(12))
+def test_interpreted_kernels_solve_too(local, payoffs):
+    with interpreted():
+        assert references.exploitability(payoffs, local.solve(payoffs).strategies) < 1e-8
 
 
 @pytest.mark.parametrize("name", ["random(n=300)", "random(n=40,m=900)", "blotto(coins=14)", "ladder(n=200)"])

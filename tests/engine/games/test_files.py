@@ -94,6 +94,8 @@ p "" 1 2 "" { "c" "d" } 0 t "" 2 t "" 1"""
         ("a.csv", b"1,2\n3,nan\n5,7", "line 2, column 2"),
         ("a.csv", b"1.234;2\n3;4", "ambiguous"),
         ("a.csv", b"row,column,payoff\na,x,1\na,y,2\nb,x,3", "'b'"),
+        ("a.csv", b",-2,0\n0.25,4,-1\n3,2,7", "line 1, column 1"),
+        ("a.csv", b",x,y\nunits,-,-\na,1,2\nb,3,4", "both look like headers"),
         ("a.csv", b"", "no row of payoffs"),
         ("a.json", b"[[1,2],[3]]", "ragged"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
@@ -108,6 +110,10 @@ p "" 1 2 "" { "c" "d" } 0 t "" 2 t "" 1"""
 def test_refusals_name_the_cause(name, content, cause):
     with pytest.raises(InputError, match=cause):
         files.read(name, content)
+
+
+def test_spaces_inside_labels_do_not_split_a_tab_separated_table():
+    assert files.read("a.tsv", b"\tx\ty\nplan a\t1\t2\nb\t3\t5").labels[0] == ["plan a", "b"]
 
 
 def test_a_huge_shape_is_refused_from_the_header():

@@ -5,14 +5,17 @@ import sys
 from collections.abc import Sequence
 
 from counterplay.cli.parser import build_parser
-from counterplay.output import printable
 from counterplay_api.errors import Error, InvalidInput, NotFound, WrongState
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
+    # Only now, so that --help need not wait for them.
+    from counterplay.cli import commands
+    from counterplay.output import printable
+
     try:
-        arguments.run(arguments)
+        getattr(commands, arguments.command)(arguments)
     except Error as error:
         print(f"counterplay: {printable(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InvalidInput | NotFound | WrongState) else 1)

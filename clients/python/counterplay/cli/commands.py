@@ -1,4 +1,4 @@
-"""What each command does. A docstring here is the command's help."""
+"""What each command does."""
 
 import os
 import time
@@ -12,8 +12,6 @@ from counterplay.decoding import load
 from counterplay.jobs import Job
 from counterplay.output import text_table
 from counterplay_api.errors import InvalidInput, WrongState
-
-JOB_ACTIONS = ("show", "watch", "cancel", "resume", "delete")
 
 
 def _client(arguments: Namespace) -> Client:
@@ -37,12 +35,10 @@ def _see_through(job: Job[Any], arguments: Namespace) -> None:
 
 
 def solve(arguments: Namespace) -> None:
-    """Find an equilibrium."""
     display.show(arguments, _client(arguments).solve(arguments.game, **_options(arguments)))
 
 
 def portfolio(arguments: Namespace) -> None:
-    """Build a portfolio of k strategies, with its cost."""
     options = _options(arguments) | ({"curve": True} if arguments.plot else {})
     job = _client(arguments).portfolio(arguments.game, wait=False, **options)
     try:
@@ -53,20 +49,17 @@ def portfolio(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    """Give the cost of a portfolio in a file."""
     display.show(
         arguments, _client(arguments).evaluate(arguments.game, arguments.strategies, **_options(arguments))
     )
 
 
 def train(arguments: Namespace) -> None:
-    """Train a population with PSRO, and watch its exploitability fall."""
     job = _client(arguments).train(arguments.game, portfolio=arguments.portfolio, **_options(arguments))
     _see_through(job, arguments)
 
 
 def study(arguments: Namespace) -> None:
-    """Sweep games, sizes, methods and seeds, and write a table and a plot."""
     arguments.csv = arguments.csv or display.unused_name(arguments.preset or "study", ".csv")
     arguments.plot = arguments.plot or display.unused_name(arguments.csv.removesuffix(".csv"), ".png")
     _see_through(_client(arguments).study(**_options(arguments)), arguments)
@@ -90,7 +83,6 @@ def _job_table(records: list[dict[str, Any]]) -> str:
 
 
 def jobs(arguments: Namespace) -> None:
-    """List jobs, or show, watch, cancel, resume or delete one."""
     client = _client(arguments)
     if arguments.action == "list":
         records = [job.to_dict() for job in client.jobs(arguments.limit)]
@@ -112,7 +104,6 @@ def jobs(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    """Write one HTML page about some jobs."""
     client, results = _client(arguments), {}
     for name in arguments.jobs:
         if sources.is_path(name) or os.path.isfile(name):
@@ -131,7 +122,6 @@ def report(arguments: Namespace) -> None:
 
 
 def games(arguments: Namespace) -> None:
-    """List the generators and OpenSpiel games."""
     listing = _client(arguments).games()
     display.emit(arguments, listing, text_table(listing.items()))
 
@@ -141,12 +131,10 @@ def _stores(arguments: Namespace) -> local.Settings:
 
 
 def serve(arguments: Namespace) -> None:
-    """Run the services, their workers and Redis on this host."""
     if not all(0 <= port <= 65535 for port in (arguments.port, arguments.metrics_port or 0)):
         raise InvalidInput("a port is a number from 0 to 65535")
     local.serve(_stores(arguments), arguments.host, arguments.port, arguments.metrics_port, arguments.workers)
 
 
 def worker(arguments: Namespace) -> None:
-    """Join running services as a worker on one queue."""
     local.work(_stores(arguments), arguments.queue)

@@ -1,18 +1,28 @@
 """The commands and their flags. A request's options become flags, with the help from their rules."""
 
 import argparse
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 from google.protobuf.message import Message
 
-from counterplay.cli import commands
 from counterplay_api import options, services
 from counterplay_api.v1.portfolios_pb2 import EvaluateRequest, PortfolioOptions, RunStudyRequest
 from counterplay_api.v1.solver_pb2 import SolveRequest
 from counterplay_api.v1.training_pb2 import TrainRequest
 
 _GAME = "a file, a generator such as 'random(n=15,seed=42)', or an OpenSpiel game such as leduc_poker"
+_COMMANDS = {
+    "solve": "Find an equilibrium.",
+    "portfolio": "Build a portfolio of k strategies, with its cost.",
+    "evaluate": "Give the cost of a portfolio in a file.",
+    "train": "Train a population with PSRO, and watch its exploitability fall.",
+    "study": "Sweep games, sizes, methods and seeds, and write a table and a plot.",
+    "jobs": "List jobs, or show, watch, cancel, resume or delete one.",
+    "report": "Write one HTML page about some jobs.",
+    "games": "List the generators and OpenSpiel games.",
+    "serve": "Run the services, their workers and Redis on this host.",
+    "worker": "Join running services as a worker on one queue.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,34 +71,31 @@ def _add_stores(parser: argparse.ArgumentParser) -> None:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="counterplay", description="Solve, train and compress two-player zero-sum games.")
     _add_connection(parser, None)
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(run: Callable[[argparse.Namespace], None], calls: bool = True) -> argparse.ArgumentParser:
-        sub = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run)
+    def command(name: str, calls: bool = True) -> argparse.ArgumentParser:
+        sub = subparsers.add_parser(name, help=_COMMANDS[name], description=_COMMANDS[name])
         if calls:
             _add_connection(sub, argparse.SUPPRESS)
         return sub
 
-    def on_game(
-        run: Callable[[argparse.Namespace], None], kind: type[Message], plot: str = ""
-    ) -> argparse.ArgumentParser:
-        sub = command(run)
+    def on_game(name: str, kind: type[Message], plot: str = "") -> argparse.ArgumentParser:
+        sub = command(name)
         sub.add_argument("game", help=_GAME)
         _add_options(sub, kind)
         _add_files(sub, plot)
         return sub
 
-    on_game(commands.solve, SolveRequest)
-    on_game(commands.portfolio, PortfolioOptions, "cost against k")
-    on_game(commands.evaluate, EvaluateRequest).add_argument(
+    on_game("solve", SolveRequest)
+    on_game("portfolio", PortfolioOptions, "cost against k")
+    on_game("evaluate", EvaluateRequest).add_argument(
         "strategies", help="a table with a strategy in each row"
     )
-    train = on_game(commands.train, TrainRequest, "population exploitability")
+    train = on_game("train", TrainRequest, "population exploitability")
     train.add_argument(
         "--portfolio", type=int, metavar="K", help="then compress the population to K strategies"
     )
-    study = command(commands.study)
+    study = command("study")
     _add_options(study, RunStudyRequest)
     _add_files(study, "the means with their standard errors")
     for long_running in (train, study):
@@ -96,25 +103,27 @@ def build_parser() -> argparse.ArgumentParser:
             "--detach", action="store_true", help="with --server: print the job's id and leave"
         )
 
-    jobs = command(commands.jobs)
-    jobs.add_argument("action", nargs="?", default="list", choices=["list", *commands.JOB_ACTIONS])
+    jobs = command("jobs")
+    jobs.add_argument(
+        "action", nargs="?", default="list", choices=["list", "show", "watch", "cancel", "resume", "delete"]
+    )
     jobs.add_argument("id", nargs="?")
     jobs.add_argument("--limit", type=whole_number, default=50, help="list: how many (default: 50)")
     jobs.add_argument("--members", type=whole_number, help="resume: extend a run to this many members")
     jobs.add_argument("--steps", type=whole_number, help="resume: extend a run to this many steps")
     _add_files(jobs, "the result")
-    command(commands.games)
-    report = command(commands.report)
+    command("games")
+    report = command("report")
     report.add_argument("jobs", nargs="+", metavar="JOB", help="a finished job's id, or a saved result")
     report.add_argument("--output", "-o", metavar="FILE", help="the page to write (default: report.html)")
 
-    serve = command(commands.serve, calls=False)
+    serve = command("serve", calls=False)
     serve.add_argument("--host", default="127.0.0.1", help="beyond loopback, a token and TLS are required")
     serve.add_argument("--port", type=int, default=50051)
     serve.add_argument("--metrics-port", type=int, help="serve Prometheus metrics here, on loopback")
     serve.add_argument("--workers", type=whole_number, default=1, help="workers for each queue (default: 1)")
     _add_stores(serve)
-    worker = command(commands.worker, calls=False)
+    worker = command("worker", calls=False)
     worker.add_argument("queue", choices=services.QUEUES)
     _add_stores(worker)
     return parser

@@ -32,15 +32,21 @@ def _unexplained(sample: list[str], delimiter: str) -> int:
     return sum(len(cell) for cell in cells if not is_number(cell))
 
 
+def _most_numbers(sample: list[str], delimiter: str) -> int:
+    return max((sum(map(is_number, row.cells[:20])) for row in _rows(sample, delimiter)), default=0)
+
+
 def _delimiter(lines: Iterable[str]) -> str:
     # The last lines with digits among the first few are past any title.
     sample = [line[:2000] for line in itertools.islice(lines, 200) if re.search(r"\d", line)][-8:]
     common = [d for d in _DELIMITERS if 2 * sum(d in line.strip() for line in sample) >= len(sample)]
-    if len(common) > 1 and " " in common:
-        # Spaces are also found inside labels, so they must do better than split a label from its number.
-        numeric = (sum(map(is_number, row.cells[:20])) for row in _rows(sample, " "))
-        if max(numeric, default=0) < 2:
-            common.remove(" ")
+    # Spaces are also found inside labels, so they must beat tabs, and do more than split off one number.
+    if (
+        len(common) > 1
+        and " " in common
+        and _most_numbers(sample, " ") <= max(1, _most_numbers(sample, "\t"))
+    ):
+        common.remove(" ")
     return min(common or ",", key=lambda delimiter: _unexplained(sample, delimiter))
 
 

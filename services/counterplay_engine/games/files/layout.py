@@ -72,6 +72,10 @@ def find(rows: Iterable[Row], spaced: bool) -> Layout:
                 f"complete the table or, if that line is a title, put a blank line under it"
             )
         header = None
+    elif header and start > 1 and not spaced:
+        above = head[start - 2]
+        if len(above.cells) == len(header.cells) > 1 and above.line + 1 == header.line:
+            raise InputError(f"lines {above.line} and {header.line} both look like headers; keep one")
 
     kept = [*([header] if header else []), *head[start:]]
     margin = min(next(i for i, cell in enumerate(row.cells) if cell.strip()) for row in kept)

@@ -37,7 +37,9 @@ def _numeric_header(layout: Layout) -> bool:
         return not corner.strip()
     if corner.strip() and not (_is_name(corner) and all(map(numbers.is_number, side))):
         return False
-    if labels[: len(side)] == side or (_rising(labels) and _rising(side)):
+    if labels[: len(side)] == side or all(
+        _counts_up(np.array(list(map(numbers.parse, n)))) for n in (labels, side)
+    ):
         return True
     raise InputError(
         f"line {line}, column {layout.margin + 1}: {corner!r} is not a number. Fill in the payoff or, "

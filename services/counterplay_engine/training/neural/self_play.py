@@ -19,10 +19,10 @@ from counterplay_engine.training.neural.play import per_episode, play, sampler
 from counterplay_engine.training.neural.ppo import Learner, Pull, Tuning
 from counterplay_engine.training.neural.responses import Phase, Task, conditions_of
 from counterplay_engine.training.neural.simulators.base import Simulator
+from counterplay_engine.training.neural.simulators.tree import TreeSimulator
 
 # Momentum is a lag, and a lag feeds the cycles of self-play. The rate and entropy are those of the start.
 TUNING = Tuning(
-    width=128,
     rate=7e-3,
     entropy=0.05,
     momentum=0.0,
@@ -35,6 +35,7 @@ EXPLORATION = 0.5
 MEMORY = 0.125  # the average spans about this share of the steps so far
 _BATCH_STEPS = 2560
 _MAGNET = 0.05
+_FEW_INFOSETS = 50_000
 _HALF_LIFE = 1e6  # the rate and entropy fall as 1 / sqrt(1 + steps / this)
 _FLOOR, _FLOOR_STRENGTH = -5.0, 0.5  # a log-probability below the floor is pulled up hard
 
@@ -55,11 +56,16 @@ class _MirrorDescent(Learner):
         return -(force * scores).sum()
 
 
+def _width(simulator: Simulator) -> int:
+    small = isinstance(simulator, TreeSimulator) and len(simulator.table.masks) <= _FEW_INFOSETS
+    return 64 if small else 128
+
+
 class SelfPlay:
     """It lives across rounds. Its schedules follow its own steps, so it needs no budget in advance."""
 
     def __init__(self, simulator: Simulator, generator: torch.Generator, ablation: str) -> None:
-        self._learner = _MirrorDescent(simulator, TUNING, generator)
+        self._learner = _MirrorDescent(simulator, replace(TUNING, width=_width(simulator)), generator)
         self._learner.exploration *= ablation != "no_exploration"
         self._magnetic = ablation != "no_magnet"
         self._averaged = ablation != "no_averaging"
@@ -86,7 +92,7 @@ class SelfPlay:
             opponent = sampler(simulator, network, biases, 1 - own, phase.generator)
             returns, before = play(simulator, seats, (recorder, opponent), phase.generator), phase.steps
             fall = (1 + (self._steps + before) / _HALF_LIFE) ** -0.5
-            learner.tuning = replace(TUNING, entropy=TUNING.entropy * fall)
+            learner.tuning = replace(learner.tuning, entropy=TUNING.entropy * fall)
             phase.learn(
                 recorder,
                 returns,

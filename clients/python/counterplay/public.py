@@ -1,0 +1,58 @@
+"""The names that `import counterplay` offers."""
+
+from counterplay.client import Client, connect
+from counterplay.decoding import load
+from counterplay.games import Game, Infoset
+from counterplay.jobs import Job, Progress
+from counterplay.networks import Network
+from counterplay.population import Point, Population
+from counterplay.reports import report
+from counterplay.results import CostPoint, Equilibrium, Evaluation, Exploitability, Portfolio
+from counterplay.study import Observation, Study
+from counterplay_api.errors import (
+    ComputationFailed,
+    DamagedData,
+    Error,
+    InvalidInput,
+    JobStopped,
+    LimitExceeded,
+    NotFound,
+    QueueFull,
+    Timeout,
+    Unauthenticated,
+    Unavailable,
+    WrongState,
+)
+
+__all__ = [
+    "Client",
+    "ComputationFailed",
+    "CostPoint",
+    "DamagedData",
+    "Equilibrium",
+    "Error",
+    "Evaluation",
+    "Exploitability",
+    "Game",
+    "Infoset",
+    "InvalidInput",
+    "Job",
+    "JobStopped",
+    "LimitExceeded",
+    "Network",
+    "NotFound",
+    "Observation",
+    "Point",
+    "Population",
+    "Portfolio",
+    "Progress",
+    "QueueFull",
+    "Study",
+    "Timeout",
+    "Unauthenticated",
+    "Unavailable",
+    "WrongState",
+    "connect",
+    "load",
+    "report",
+]
