@@ -66,7 +66,7 @@ TABLES = {
             *(f"global:ablation={a}" for a in GLOBAL_ABLATIONS),
             *(f"global_plus:ablation={a}" for a in PLUS_ABLATIONS),
         ),
-        4.8e6,
+        3.2e6,
         range(3),
     ),
     "unseen": _runs(

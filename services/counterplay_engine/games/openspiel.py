@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import os
 import random
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -55,7 +56,7 @@ def _check_parameters(parameters: dict[str, Any]) -> None:
         )
     known = types[name].parameter_specification
     for key in parameters.keys() - {"name"}:
-        if "file" in key:
+        if re.search("file|root|path|dir", key):
             raise InputError(f"{name}: the parameter {key!r} reads a file; pass the file's path as the game")
         if key not in known:
             raise InputError(f"{name} has no parameter {key!r}; it has: {', '.join(known) or 'none'}")

@@ -39,6 +39,7 @@ def test_openspiel_values(name, value, uniform):
         ("liars_dice_ir", "imperfect recall"),
         ("efg_game(filename=a.efg)", "reads a file"),
         ("turn_based_simultaneous_game(game=nfg_game(filename=a.nfg))", "reads a file"),
+        ("crossword(puzzles_root=puzzles)", "reads a file"),
         ("random(n=-1)", "whole number"),
         ("random(size=3)", "no parameter 'size'"),
         ("random(n=100000)", "limit"),

@@ -57,7 +57,7 @@ def _improved(problem: TreeProblem, best: _Measured, punish: Punish, seed: int, 
         elif kind < 0.6:
             members, share = slice(1, k), 10 ** rng.uniform(-2.5, -1)
         else:
-            members, share = slice(one := rng.integers(1, k), one + 1), 10 ** rng.uniform(-2.5, 0)
+            members, share = slice(one := int(rng.integers(1, k)), one + 1), 10 ** rng.uniform(-2.5, 0)
         plans[members] += share * (punish(current.answer) - plans[members])
         trial = _Measured(problem, plans, clock)
         if trial.cost < current.cost * (1 + _LENIENCE * (1 - move / _MOVES)):
