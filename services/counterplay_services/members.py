@@ -51,11 +51,11 @@ def _vectors(given: Members, form: SequenceForm) -> list[Profile]:
 
 
 def open_world(game: Game, device: str) -> "World":
-    from counterplay_engine.training.neural.world import World, choose_device
+    from counterplay_engine.training.neural.world import choose_device, world_of
 
     if isinstance(game, MatrixGame):
         raise InvalidInput(f"{game.name} is a matrix, whose exact responses cost less than any network")
-    return World(game, choose_device(device))
+    return world_of(game, choose_device(device))
 
 
 def as_networks(given: Members, world: "World") -> list["Member"]:

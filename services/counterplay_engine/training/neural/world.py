@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import torch
 
@@ -64,3 +64,7 @@ class World:
             return self.simulator.table
         assert isinstance(self.game, TreeGame)
         return InfosetTable(self.game, self.simulator.encoding, self.simulator.device)
+
+
+# Tabulating a large tree's tensors takes a while, and runs on one game tend to come together.
+world_of = lru_cache(maxsize=1)(World)

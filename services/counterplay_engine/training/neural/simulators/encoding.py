@@ -1,5 +1,6 @@
 """How a network's features come from OpenSpiel's own tensors, so that it can play outside the simulator."""
 
+from array import array
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,5 +28,5 @@ class Encoding(NamedTuple):
         raise InputError(f"{game} offers no tensors, so a network has nothing to see; use the exact oracle")
 
     def read(self, state: Any, seat: int) -> NDArray[np.float32]:
-        joined = np.array([x for name in self.tensors for x in getattr(state, name)(seat)], np.float32)
+        joined = np.frombuffer(b"".join(array("f", getattr(state, name)(seat)) for name in self.tensors), np.float32)
         return joined if self.projection is None else joined @ self.projection[seat]
