@@ -99,9 +99,12 @@ def portfolios(client: Client) -> Iterator[Row]:
     )
     game, found = client.game(f"random(n=50,seed={_seed()})"), []
     ours = once(lambda: found.append(client.portfolio(game, 5)))
-    theirs = once(lambda: found.append(client.solve(game).value - peers.mixed_bound_milp(game.payoffs, 5)))
-    assert math.isclose(found[0].cost, found[1], abs_tol=1e-4)
-    yield Row("Best mixed portfolio, n = 50, k = 5", ours, "SciPy MILP", theirs, 5)
+    theirs = once(lambda: found.append(peers.mixed_bound_milp(game.payoffs, 5)))
+    best, guarantee = found
+    assert best.optimal
+    assert guarantee is None or math.isclose(best.cost, client.solve(game).value - guarantee, abs_tol=1e-4)
+    peer = "SciPy MILP, stopped unfinished at" if guarantee is None else "SciPy MILP"
+    yield Row("Best mixed portfolio, n = 50, k = 5", ours, peer, theirs, 5)
 
 
 def neural(client: Client) -> Iterator[Row]:

@@ -83,8 +83,8 @@ def pessimistic_milp(payoffs: Any, columns: list[int]) -> float:
     return milp(np.eye(m + n + 1)[-1], constraints=constraints, integrality=integers, bounds=bounds).fun
 
 
-def mixed_bound_milp(payoffs: Any, k: int) -> float:
-    """The best guarantee on k rows that tie as best responses. The variables are x, y, z, w and t."""
+def mixed_bound_milp(payoffs: Any, k: int) -> float | None:
+    """The best guarantee on k rows that tie as best responses, or None if that takes over a minute."""
     m, n = payoffs.shape
     x, y, z, w, t = np.split(np.eye(2 * m + n + 2), np.cumsum([m, n, m, 1]))
     constraints = [
@@ -92,7 +92,9 @@ def mixed_bound_milp(payoffs: Any, k: int) -> float:
         LinearConstraint(np.vstack([x - z, w - payoffs.T @ x, payoffs @ y - t]), ub=0),
         LinearConstraint(t - payoffs @ y + 2 * z, ub=2),
     ]
-    return -milp(-w[0], constraints=constraints, integrality=z.sum(0), bounds=Bounds(-(w + t)[0], 1)).fun
+    bounds, options = Bounds(-(w + t)[0], 1), {"time_limit": 60}
+    answer = milp(-w[0], constraints=constraints, integrality=z.sum(0), bounds=bounds, options=options)
+    return -answer.fun if answer.success else None
 
 
 def yardstick(name: str, decisions: int = 300_000) -> float:

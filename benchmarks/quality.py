@@ -56,7 +56,7 @@ TABLES = {
     "goofspiel_baselines": _runs([GOOFSPIEL], BASELINES, 19.2e6, range(1)),
     "poker": _runs(["leduc_poker", "liars_dice"], MAIN, 4e7, range(3))
     + _runs(["liars_dice"], ("psro",), 4e7, range(3)),
-    "small": _runs(["kuhn_poker", "leduc_poker", "liars_dice"], MAIN + BASELINES + OTHERS, 2.4e6, range(1)),
+    "small": _runs(["kuhn_poker", "leduc_poker", "liars_dice"], MAIN + BASELINES + OTHERS, 1.6e6, range(1)),
     "goofspiel_5": _runs(["goofspiel(num_cards=5)"], MAIN + BASELINES + OTHERS, 8e5, range(1)),
     "ablations": _runs(
         ["leduc_poker"],
@@ -67,7 +67,7 @@ TABLES = {
             *(f"global_plus:ablation={a}" for a in PLUS_ABLATIONS),
         ),
         3.2e6,
-        range(3),
+        range(2),
     ),
     "unseen": _runs(
         ["goofspiel(num_cards=4,imp_info=True)", "oshi_zumo(coins=6,size=2,min_bid=1)"], MAIN, 3.2e6, range(3)

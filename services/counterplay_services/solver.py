@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from counterplay_api import arrays, options, streams
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.jobs_pb2 import Outcome
 from counterplay_api.v1.results_pb2 import Result
@@ -32,6 +32,7 @@ from counterplay_services.work import Context, Work
 _SMALL_CELLS = 100_000
 _SMALL_PASS = 1_000_000
 _TINY_CELLS = 1500
+_MAX_JUDGED = 1000
 _solves = itertools.count()
 
 
@@ -128,6 +129,8 @@ def prepare_measure(request: MeasureRequest, library: Library) -> Work:
         judges.named(request.judge or "standard", None)
         check_device(request.device)
         _given_mixtures(request)
+        if members.count(request.members) > _MAX_JUDGED:
+            raise LimitExceeded(f"a judge takes at most {_MAX_JUDGED:,} members")
         if request.shared or request.members.HasField("policies"):
             raise InvalidInput("a judge takes networks or uniform play, with a mixture for each seat")
     policies = members.as_vectors(request.members, game) if tabular and not judged else []

@@ -12,7 +12,7 @@ from counterplay.games import Game
 from counterplay.jobs import Job
 from counterplay.networks import Mixture
 from counterplay.population import Population
-from counterplay.results import Equilibrium, Evaluation, Exploitability, Portfolio
+from counterplay.results import Equilibrium, Estimate, Evaluation, Exploitability, Portfolio
 from counterplay.study import Study
 from counterplay.transport import Transport
 from counterplay_api import arrays
@@ -118,7 +118,9 @@ class Client:
         if isinstance(mixture, Mixture):
             members, options = list(mixture.networks), {"mixtures": list(mixture.weights.values()), **options}
         measured = self.population_exploitability(game, members, wait=wait, **options)
-        return measured.value if wait else measured
+        if not wait:
+            return measured
+        return measured.value if measured.kind == "exact" else Estimate.of(measured)
 
     @overload
     def population_exploitability(

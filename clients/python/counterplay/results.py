@@ -62,6 +62,21 @@ class Exploitability:
         return f"{self.value:.3g} ± {self.stderr:.2g} (estimate by {judge})"
 
 
+class Estimate(float):
+    """A number that says, when shown, that a judge estimated it."""
+
+    details: Exploitability
+
+    @classmethod
+    def of(cls, details: Exploitability) -> "Estimate":
+        estimate = cls(details.value)
+        estimate.details = details
+        return estimate
+
+    def __repr__(self) -> str:
+        return str(self.details)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Equilibrium(_Strategies):
     value: float

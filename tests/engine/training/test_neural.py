@@ -64,7 +64,9 @@ def test_a_large_game_gets_an_estimate_and_a_bot(local, name):
     assert job.follower.result().kind == local.portfolio(population, 2).kind == "empirical"
     bots = [population.to_bot(seat, seed=seat) for seat in (0, 1)]
     assert sum(pyspiel.evaluate_bots(rules.new_initial_state(), bots, 0)) == 0
-    assert 0 <= local.exploitability(name, population.to_openspiel(), judge_steps=2000) <= 1
+    judged = local.exploitability(name, population.to_openspiel(), judge_steps=2000)
+    assert 0 <= judged <= 1
+    assert "estimate" in str(judged)
 
 
 def test_a_run_starts_from_the_users_policy(local):

@@ -11,6 +11,7 @@ from counterplay.client import Client, connect
 from counterplay.decoding import load
 from counterplay.jobs import Job
 from counterplay.output import text_table
+from counterplay.population import Point
 from counterplay_api.errors import InvalidInput, WrongState
 
 
@@ -68,7 +69,7 @@ def study(arguments: Namespace) -> None:
 def _job_table(records: list[dict[str, Any]]) -> str:
     def row(job: dict[str, Any]) -> list[Any]:
         created = time.strftime("%Y-%m-%d %H:%M", time.localtime(job["created"]))
-        latest = job["latest"]["exploitability"] if job["latest"] else ""
+        latest = display.exploitability_of(Point(**job["latest"])) if job["latest"] else ""
         return [
             job["id"],
             created,

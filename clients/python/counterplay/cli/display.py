@@ -37,14 +37,20 @@ def check_files(arguments: Namespace) -> None:
             raise InvalidInput(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
 
 
+def exploitability_of(point: Point) -> str:
+    if point.judge_steps:
+        return (
+            f"{point.exploitability:.3f} ± {point.stderr:.3f} (estimate, {point.judge_steps:,} judge steps)"
+        )
+    return f"{point.exploitability:.6f}"
+
+
 def show_progress(job: Job[Any]) -> None:
     shown = time.monotonic()
     update: Point | Progress
     for update in job.watch():
         if isinstance(update, Point):
-            value = f"{update.exploitability:.6f}"
-            if update.stderr:
-                value = f"{update.exploitability:.3f} ± {update.stderr:.3f} (estimate)"
+            value = exploitability_of(update)
             _say(f"{update.members:5} members {update.steps:13,} steps {update.seconds:9.2f} s   PE {value}")
         elif time.monotonic() - shown > _PROGRESS_SECONDS:
             shown = time.monotonic()

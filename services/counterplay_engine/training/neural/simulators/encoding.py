@@ -28,5 +28,7 @@ class Encoding(NamedTuple):
         raise InputError(f"{game} offers no tensors, so a network has nothing to see; use the exact oracle")
 
     def read(self, state: Any, seat: int) -> NDArray[np.float32]:
-        joined = np.frombuffer(b"".join(array("f", getattr(state, name)(seat)) for name in self.tensors), np.float32)
+        joined = np.frombuffer(
+            b"".join(array("f", getattr(state, name)(seat)) for name in self.tensors), np.float32
+        )
         return joined if self.projection is None else joined @ self.projection[seat]
