@@ -47,11 +47,12 @@ def test_a_judge_comes_close_to_the_exact_value_from_below(local):
     assert 2.1 < judged.value < 2.3736 + 3 * judged.stderr
 
 
-def test_a_judge_finds_the_mixture(local):
+def test_a_judges_mixture_beats_the_even_one_and_each_member(local):
     population = local.train("kuhn_poker", algorithm="psro", steps=120_000, phase_steps=20_000).result()
     judged = local.population_exploitability("kuhn_poker", population, judge="standard")
     exact = local.population_exploitability("kuhn_poker", population, mixtures=judged.mixtures).value
-    assert exact < population.exploitability.value + 0.05
+    even = local.population_exploitability("kuhn_poker", population, mixtures=np.full((2, 7), 1 / 7)).value
+    assert exact < min(even, *(local.exploitability("kuhn_poker", member) for member in population.members))
     assert judged.value == pytest.approx(exact, abs=4 * judged.stderr)
 
 
