@@ -105,6 +105,20 @@ def test_divergence_fails_clearly_and_keeps_the_checkpoint(local, monkeypatch):
     assert np.array_equal(job.resume().result().payoffs, wanted.payoffs)
 
 
+def test_an_action_that_was_ruled_out_can_return_without_overflow():
+    simulator = World(named.load("kuhn_poker", Clock()), torch.device("cpu")).simulator
+    learner, (features, masks) = (
+        ppo.Learner(simulator, ppo.Tuning(), torch.Generator()),
+        (simulator.table.features[:1], simulator.table.masks[:1]),
+    )
+    before, first, one = torch.tensor([[0.0, -200.0]]), torch.tensor([[1.0, 0.0]]), torch.ones(1)
+    batch = experience.Batch(
+        torch.zeros(1, dtype=torch.int64), features, masks, before, first, -first, one, one
+    )
+    learner.update(batch, torch.zeros(1, ppo.CONDITIONS), one[0], 0.01, torch.Generator())
+    assert learner.is_finite()
+
+
 class NoHostReads(TorchDispatchMode):
     def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
         assert not any(name in str(function) for name in ("_local_scalar_dense", "nonzero", "unique")), (

@@ -13,6 +13,7 @@ from counterplay_engine.training.neural.network import Network, Weights, for_tas
 from counterplay_engine.training.neural.simulators.base import Simulator, pick
 
 CONDITIONS = 33
+_MAX_LOG_RATIO = 20.0
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Learner:
     def _actor_loss(self, batch: Batch, scores: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
         """Summed over the visits."""
         log_policy = (scores + batch.masks.T).log_softmax(0)
-        ratio, clip = (log_policy - batch.log_policy.T).exp(), self.tuning.clip
+        # An action that had been ruled out can gain enough to overflow, and infinity times its 0 visits is NaN.
+        ratio, clip = (log_policy - batch.log_policy.T).clamp(max=_MAX_LOG_RATIO).exp(), self.tuning.clip
         surrogate = ratio.clamp(max=1 + clip) * batch.gains.T + ratio.clamp(min=1 - clip) * batch.losses.T
         penalty = self.tuning.entropy * log_policy
         if pull is not None:
