@@ -34,8 +34,7 @@ def _run_to_end(run: loop.Run, game: Game, request: TrainRequest, context: Conte
     if saved := context.restore():
         run.restore(saved)
     for point in run.rounds():
-        if context.keeps_checkpoints:
-            context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
+        context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
     result = Result(game=describe(game))
     message = result.population
     message.algorithm, message.oracle, message.device = request.algorithm, request.oracle, "cpu"

@@ -15,8 +15,6 @@ from counterplay_services.storage.library import Library
 class Context:
     """The surroundings of work that is answered at once: nobody listens, and nothing is saved."""
 
-    keeps_checkpoints = False
-
     def clock(self, limit: float = math.inf) -> Clock:
         return Clock(limit)
 

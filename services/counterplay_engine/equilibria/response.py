@@ -59,6 +59,12 @@ def best_response(treeplex: Treeplex, gradient: Floats) -> Floats:
     return plan
 
 
+def tremble(form: SequenceForm, seat: int) -> Floats:
+    """A trace of uniform play to add to a gradient, so that a response is sensible where the opponent never goes."""
+    opponent = form.treeplexes[1 - seat]
+    return 1e-10 * form.gradient(seat, opponent.plan(opponent.uniform()))
+
+
 def value_bounds(form: SequenceForm, policies: Profile) -> tuple[float, float]:
     """What player 1's policy is sure to win, and the most that player 2's can lose."""
     first, second = form.treeplexes

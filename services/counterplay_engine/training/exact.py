@@ -4,15 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from counterplay_engine.equilibria.response import best_response
+from counterplay_engine.equilibria.response import best_response, tremble
 from counterplay_engine.games.archive import Arrays
 from counterplay_engine.games.form import SEATS, Profile, SequenceForm
 from counterplay_engine.kernel import Floats
 from counterplay_engine.training.oracle import Measurement
 from counterplay_engine.training.population import Population
-
-# A trace of uniform play in the opponent makes a response sensible where the opponent never goes.
-_TREMBLE = 1e-10
 
 
 def _first_actions(form: SequenceForm) -> Profile:
@@ -33,8 +30,7 @@ class ExactOracle:
         self.population = Population(form)
         self.steps, self.done = 0, 0.0
         self._form, self._first = form, first
-        uniform = form.plans(form.uniform())
-        self._trembles = [_TREMBLE * form.gradient(seat, uniform[1 - seat]) for seat in SEATS]
+        self._trembles = [tremble(form, seat) for seat in SEATS]
 
     @property
     def payoffs(self) -> Floats:

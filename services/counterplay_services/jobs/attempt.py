@@ -28,8 +28,6 @@ class _Superseded(BaseException):
 
 
 class Attempt(Context):
-    keeps_checkpoints = True
-
     def __init__(self, board: Board, library: Library, claimed: JobRecord, halt: threading.Event) -> None:
         self._board, self._library, self._claimed, self._halt = board, library, claimed, halt
         self._folder = f"jobs/{claimed.job.id}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.equilibria.response import best_response
+from counterplay_engine.equilibria.response import best_response, tremble
 from counterplay_engine.equilibria.solve import Equilibrium, solve
 from counterplay_engine.games.form import SequenceForm
 from counterplay_engine.games.rows import Rows
@@ -18,8 +18,6 @@ from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios.problem import Found, Settings
 
 _SOLVE_SECONDS = 120  # after which the game's value is known only within bounds
-# A trace of uniform play in the opponent makes a response sensible where the opponent never goes.
-_TREMBLE = 1e-10
 
 
 class Trained(NamedTuple):
@@ -63,7 +61,7 @@ class TreeProblem:
 
     @cached_property
     def _tremble(self) -> Floats:
-        return _TREMBLE * self.game.form.gradient(1, self.free.plan(self.free.uniform()))
+        return tremble(self.game.form, 1)
 
     def punishment(self, plan: Floats) -> tuple[Floats, float]:
         """The restricted player's best response to the free player's plan, and what that plan then wins."""
