@@ -37,12 +37,8 @@ def grown(
 
 
 def double_oracle(problem: TreeProblem, k: int, settings: Settings, clock: Clock) -> Found:
-    def punish(plan: Floats) -> Floats:
-        return problem.punishment(plan)[0]
-
-    return Found(
-        problem.policies(grown(problem, punish(problem.free.plan(problem.free.uniform())), k, punish, clock))
-    )
+    first = problem.punish(problem.free.plan(problem.free.uniform()))
+    return Found(problem.policies(grown(problem, first, k, problem.punish, clock)))
 
 
 def action_bias(problem: TreeProblem, k: int, settings: Settings, clock: Clock) -> Found:

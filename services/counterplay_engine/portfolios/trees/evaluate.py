@@ -71,7 +71,7 @@ def _pessimistic(problem: TreeProblem, plans: Floats, clock: Clock) -> Floats:
     def alternated(plan: Floats) -> Floats:
         wins = np.inf
         for _ in range(_ALTERNATIONS):
-            before, plan = wins, worst_against(problem.punishment(plan)[0])
+            before, plan = wins, worst_against(problem.punish(plan))
             if (wins := problem.punishment(plan)[1]) > before - 1e-9:
                 break
         return plan

@@ -69,6 +69,9 @@ class TreeProblem:
         response = best_response(self.bound, gradient + self._tremble)
         return response, -float(gradient @ response)
 
+    def punish(self, plan: Floats) -> Floats:
+        return self.punishment(plan)[0]
+
     def gradients(self, plans: Floats) -> Floats:
         """What each of the free player's sequences earns against each member: (k, sequences)."""
         return np.array([self.game.form.gradient(0, plan) for plan in plans])

@@ -87,13 +87,10 @@ def population_mixtures(problem: TreeProblem, k: int, settings: Settings, clock:
 def search(
     problem: TreeProblem, k: int, settings: Settings, clock: Clock, rivals: Collection[TreeMethod]
 ) -> Found:
-    def punish(plan: Floats) -> Floats:
-        return problem.punishment(plan)[0]
-
     anchor = problem.bound.plan(problem.equilibrium.policies[1])
-    best, opening = _averaged(problem, anchor, k, punish, clock.share(0.45)), clock.share(0.4)
+    best, opening = _averaged(problem, anchor, k, problem.punish, clock.share(0.45)), clock.share(0.4)
     for rival in rivals:
         if best.cost > CLOSE and not opening.expired():
             portfolio = rival(problem, k, settings, opening.share(0.3)).portfolio
             best = _cheapest(best, _Measured(problem, problem.plans(portfolio), clock))
-    return _improved(problem, best, punish, settings.seed, clock)
+    return _improved(problem, best, problem.punish, settings.seed, clock)
