@@ -17,7 +17,9 @@ from counterplay_engine.training.neural.world import one_thread
 from counterplay_services import members
 
 # The optimiser settings of Global PSRO's authors: 15 epochs of 2 minibatches. The network is 2 × 128.
-AUTHORS = Tuning(width=128, rate=5e-5, entropy=0.04, clip=0.2, trace=0.95, minibatch=12_000, least_updates=30)
+AUTHORS = Tuning(
+    soap=False, width=128, rate=5e-5, entropy=0.04, clip=0.2, trace=0.95, minibatch=12_000, least_updates=30
+)
 
 
 def calibrate(client: counterplay.Client, name: str) -> None:

@@ -35,7 +35,14 @@ GLOBAL_ABLATIONS = (
     "exact_pe",
     "neighbour_search",
 )
-PLUS_ABLATIONS = ("no_averaging", "no_exploration", "no_magnet", "no_response")
+UNSEEN = [
+    "goofspiel(num_cards=4,imp_info=True)",
+    "oshi_zumo(coins=6,size=2,min_bid=1)",
+    "battleship(board_width=2,board_height=2,ship_sizes=[1],ship_values=[1],num_shots=3,allow_repeated_shots=False)",
+    "universal_poker(betting=limit,numRounds=2,blind=1 1,raiseSize=2 4,firstPlayer=1 1,"
+    "maxRaises=3 3,numSuits=2,numRanks=4)",
+]
+PLUS_ABLATIONS = ("no_averaging", "no_exploration", "no_magnet", "no_soap", "no_response")
 
 
 class Run(NamedTuple):
@@ -69,9 +76,7 @@ TABLES = {
         3.2e6,
         range(2),
     ),
-    "unseen": _runs(
-        ["goofspiel(num_cards=4,imp_info=True)", "oshi_zumo(coins=6,size=2,min_bid=1)"], MAIN, 3.2e6, range(3)
-    ),
+    "unseen": _runs(UNSEEN, MAIN, 3.2e6, range(3)),
 }
 
 

@@ -10,7 +10,7 @@ from counterplay.openspiel import to_vector
 from counterplay_engine.clock import Clock
 from counterplay_engine.games import named
 from counterplay_engine.training.algorithms import ABLATIONS, ALGORITHMS
-from counterplay_engine.training.neural import experience, fitting, ppo, selection
+from counterplay_engine.training.neural import experience, fitting, ppo, selection, self_play
 from counterplay_engine.training.neural.play import Roster, play
 from counterplay_engine.training.neural.responses import Responder, Task
 from counterplay_engine.training.neural.rm_br import regret_minimise
@@ -105,6 +105,15 @@ def test_divergence_fails_clearly_and_keeps_the_checkpoint(local, monkeypatch):
     assert np.array_equal(job.resume().result().payoffs, wanted.payoffs)
 
 
+def test_an_extended_run_keeps_its_width_and_its_optimiser(local, monkeypatch):
+    options = {"phase_steps": 3000, "table_episodes": 16}
+    with monkeypatch.context() as patch:
+        patch.setattr(self_play, "_width", lambda simulator: 24)
+        whole = local.train("goofspiel(num_cards=4)", members=5, **options).result()
+        (job := local.train("goofspiel(num_cards=4)", members=3, **options)).result()
+    assert np.array_equal(job.resume(members=5).result().payoffs, whole.payoffs)
+
+
 def test_an_action_that_was_ruled_out_can_return_without_overflow():
     simulator = World(named.load("kuhn_poker", Clock()), torch.device("cpu")).simulator
     learner, (features, masks) = (
@@ -138,9 +147,7 @@ def test_the_accelerator_path_never_waits_for_a_value(name):
     conditions, zeros = torch.zeros(1, ppo.CONDITIONS), np.zeros(8, np.int64)
     tasks = torch.zeros(8 * simulator.group, dtype=torch.int64)
     with NoHostReads():
-        recorder = experience.Recorder(
-            simulator, learner.network, learner.network.biases(conditions), tasks, generator
-        )
+        recorder = experience.Recorder(simulator, learner.frozen(conditions), tasks, generator)
         returns = play(simulator, zeros, (recorder, roster.actor(zeros, 1 - zeros, generator)), generator)
         learner.update(
             experience.gather(simulator, recorder, returns, 0.6), conditions, returns.std(), 0.01, generator

@@ -23,5 +23,6 @@ ABLATIONS = {
     "no_averaging": ("global_plus", True),
     "no_exploration": ("global_plus", True),
     "no_magnet": ("global_plus", True),
+    "no_soap": ("global_plus", True),
     "no_response": ("global_plus", True),
 }

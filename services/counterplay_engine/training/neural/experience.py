@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from counterplay_engine.training.neural.network import Network, for_tasks
+from counterplay_engine.training.neural.network import Conditioned
 from counterplay_engine.training.neural.play import spread
 from counterplay_engine.training.neural.simulators.base import Simulator, View, draw, pick
 
@@ -47,14 +47,13 @@ class Recorder:
     def __init__(
         self,
         simulator: Simulator,
-        network: Network,
-        biases: Tensor,
+        network: Conditioned,
         tasks: Tensor,
         generator: torch.Generator,
         exploration: float = 0.0,
     ) -> None:
         self._simulator, self._network, self._generator = simulator, network, generator
-        self._biases, self._tasks, self._exploration = biases, tasks, exploration
+        self._tasks, self._exploration = tasks, exploration
         self.steps: list[_Step] = []
 
     def __call__(self, view: View) -> Tensor:
@@ -62,7 +61,7 @@ class Recorder:
         if rows is not None and not len(rows):
             return torch.zeros_like(self._tasks)
         (features, masks), tasks = self._simulator.observe(view, rows), pick(self._tasks, rows)
-        scores, values = self._network(features, for_tasks(self._biases, tasks))
+        scores, values = self._network(features, tasks)
         scores += masks.T
         policy = scores.softmax(0)
         behaviour = (
@@ -98,7 +97,7 @@ def gather(simulator: Simulator, recorder: Recorder, returns: Tensor, trace: flo
         torch.cat([getattr(step, name) for step in steps])
         for name in ("counts", "tasks", "features", "masks", "actions", "values", "ratios")
     )
-    scores = torch.cat([step.scores.T for step in steps])
+    scores = torch.cat([step.scores for step in steps], 1)
     row, kept = torch.arange(len(counts), device=counts.device), None
     if simulator.compacts and steps[0].keys is not None:
         keys = torch.cat([step.keys for step in steps if step.keys is not None])
@@ -115,7 +114,7 @@ def gather(simulator: Simulator, recorder: Recorder, returns: Tensor, trace: flo
         for part in (advantages.clamp(min=0), advantages.clamp(max=0))
     )
     targets = summed(row, ratios * advantages + values * counts, 1) / visits.clamp(min=1)
-    log_policy = pick(scores, kept).T.log_softmax(0).T
+    log_policy = (scores if kept is None else scores[:, kept]).log_softmax(0).T.contiguous()
     return Batch(
         pick(tasks, kept), pick(features, kept), pick(masks, kept), log_policy, gains, losses, visits, targets
     )

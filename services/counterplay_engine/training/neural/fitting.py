@@ -21,7 +21,8 @@ def _by_seat(network: Network) -> Member:
 
 
 def uniform(simulator: Simulator) -> Member:
-    return _by_seat(_blank(simulator, 1))
+    policy, _ = _by_seat(_blank(simulator, 1))
+    return policy, policy
 
 
 def fit(world: World, policies: Profile) -> Member:
@@ -32,8 +33,9 @@ def fit(world: World, policies: Profile) -> Member:
     for update in range(_UPDATES):
         optimiser.param_groups[0]["lr"] = _RATE * (1 - update / _UPDATES)
         rows = torch.randint(len(wanted), (_ROWS,), generator=generator, device=device)
-        biases = network.biases(torch.eye(2, device=device))[(rows >= table.first_count).long()]
-        log_policy = (network(table.features[rows], biases)[0].T + table.masks[rows]).log_softmax(1)
+        seats = (rows >= table.first_count).long()
+        scores, _ = network.under(torch.eye(2, device=device))(table.features[rows], seats)
+        log_policy = (scores.T + table.masks[rows]).log_softmax(1)
         optimiser.zero_grad()
         torch.autograd.backward(-(wanted[rows] * log_policy).sum() / _ROWS)
         optimiser.step()

@@ -4,15 +4,16 @@ A judge shares no weights and no episodes with training.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.games.archive import Arrays, nest, unnest
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.form import SEATS, Profile
 from counterplay_engine.kernel import Floats
 from counterplay_engine.training.judges import JUDGES, Judge
-from counterplay_engine.training.neural.network import Weights, greedy
+from counterplay_engine.training.neural.network import Weights, greedy, trimmed
 from counterplay_engine.training.neural.play import Roster, generator_from
 from counterplay_engine.training.neural.ppo import Learner, Tuning
 from counterplay_engine.training.neural.responses import Responder, Task, allot
@@ -20,7 +21,7 @@ from counterplay_engine.training.neural.rm_br import regret_minimise, reopened
 from counterplay_engine.training.neural.simulators.base import Simulator
 from counterplay_engine.training.oracle import Measurement
 
-TUNING = Tuning()
+TUNING = Tuning(soap=False)  # the standard judge is a fixed yardstick, whatever training comes to use
 _STEPS_PER_EPISODE = 40  # the responder is scored on one fresh episode for this many steps of its training
 _WARM_RATE = 0.3
 
@@ -36,7 +37,7 @@ class RunningJudge:
         self._mixtures = np.empty((2, 0))
 
     def measure(self, roster: Roster, budget: int, rng: np.random.Generator, clock: Clock) -> Measurement:
-        seats = roster.simulator.seats
+        seats = roster.seats
         tasks = [Task(seat, reopened(self._mixtures[1 - seat], len(roster))) for seat in seats]
         responder = Responder(self._learner, roster, tasks, budget, rng, clock)
         found = regret_minimise(responder)
@@ -65,9 +66,9 @@ def _score(
     """The policy's mean return against the mixture, and the variance of that mean."""
     simulator = roster.simulator
     others = allot(mixture, max(episodes // simulator.group, 2), rng)
-    own, seats = np.full_like(others, len(roster)), np.full_like(others, seat)
+    own, seats = np.zeros_like(others), np.full_like(others, seat)
     generator = generator_from(rng, simulator.device)
-    returns = roster.joined([(policy, policy)]).meet(own, others, seats, generator).mean(1)
+    returns = Roster(simulator, [(policy, policy)]).meet(own, roster, others, seats, generator).mean(1)
     return float(returns.mean()), float(returns.var()) / len(returns)
 
 
@@ -92,8 +93,8 @@ def _responses(
 
     fresh = Learner(simulator, tuning, generator_from(rng, simulator.device))
     found = [[policy] for policy in trained(fresh, tasks, judge.steps)]
-    for task, policies in zip(tasks, found, strict=True) if judge.warm else ():
-        start = roster.members[int(task.mixture.argmax())][task.seat]
+    for task, policies in zip(tasks, found, strict=True) if judge.warm and roster.members else ():
+        start = trimmed(roster.members[int(task.mixture.argmax())][task.seat])
         warm = Learner(simulator, tuning.resized(start, _WARM_RATE), generator_from(rng, simulator.device))
         warm.network.imitate(start)
         policies += trained(warm, [task], judge.steps // len(tasks))
@@ -126,10 +127,12 @@ def exploit(
     judge: Judge,
     rng: np.random.Generator,
     clock: Clock,
-    tuning: Tuning = TUNING,
+    tuning: Tuning | None = None,
 ) -> Measurement:
     """The exploitability of fixed mixtures."""
-    tasks = [Task(seat, mixtures[1 - seat]) for seat in roster.simulator.seats]
+    tuning = tuning or replace(TUNING, soap=judge.soap)
+    seats = roster.seats if np.array_equal(*mixtures) else SEATS
+    tasks = [Task(seat, mixtures[1 - seat]) for seat in seats]
     value, variance = _earnings(roster, tasks, judge, rng, clock, tuning).mean(axis=0).tolist()
     return Measurement(max(value, 0.0), mixtures, (variance / len(tasks)) ** 0.5, judge.name, judge.steps)
 
@@ -140,10 +143,10 @@ def _or_heaviest(
     """RM-BR is slow to drop members that are only a little worse, so its favourite gets a trial alone."""
     tasks = [
         Task(seat, mixture, slot)
-        for seat in roster.simulator.seats
+        for seat in roster.seats
         for slot, mixture in enumerate((mixtures[1 - seat], np.eye(len(roster))[mixtures[1 - seat].argmax()]))
     ]
-    means = _earnings(roster, tasks, Judge("trial", steps, False), rng, clock, TUNING)[:, 0].reshape(-1, 2)
+    means = _earnings(roster, tasks, Judge("trial", steps), rng, clock, TUNING)[:, 0].reshape(-1, 2)
     chosen = [tasks[2 * seat + int(pair.argmin())].mixture for seat, pair in enumerate(means)]
     return chosen[-1], chosen[0]
 

@@ -34,25 +34,25 @@ def logits(weights: Weights, features: Tensor) -> Tensor:
     return affine(weights.b3, affine(weights.b2, hidden, weights.w2).relu_(), weights.w3)
 
 
-def for_tasks(biases: Tensor, tasks: Tensor) -> Tensor:
-    """Each row's bias. A single one is left to broadcast."""
-    return biases.index_select(0, tasks) if len(biases) > 1 else biases
-
-
-def concatenated(stacks: Sequence[Weights]) -> Weights:
-    """Narrower networks get extra hidden units, which do nothing."""
-    width = max(stack.w2.shape[-1] for stack in stacks)
-
-    def widened(stack: Weights) -> Weights:
-        more = width - stack.w2.shape[-1]
-        paddings = (0, more), (0, more), (0, more, 0, more), (0, more), (0, 0, 0, more), (0, 0)
-        return Weights(*map(torch.nn.functional.pad, stack, paddings)) if more else stack
-
-    return Weights(*map(torch.cat, zip(*map(widened, stacks), strict=True)))
-
-
 def stacked(policies: Sequence[Weights]) -> Weights:
-    return concatenated([Weights(*(part[None] for part in policy)) for policy in policies])
+    """Narrower networks get extra hidden units, which do nothing."""
+    width = max(policy.w2.shape[-1] for policy in policies)
+
+    def widened(policy: Weights) -> Weights:
+        more = width - policy.w2.shape[-1]
+        paddings = (0, more), (0, more), (0, more, 0, more), (0, more), (0, 0, 0, more), (0, 0)
+        return Weights(*map(torch.nn.functional.pad, policy, paddings)) if more else policy
+
+    return Weights(*map(torch.stack, zip(*map(widened, policies), strict=True)))
+
+
+def trimmed(policy: Weights) -> Weights:
+    """Without the hidden units that `stacked` added."""
+    used = torch.cat([policy.w2.T, policy.w3.T]).any(0)
+    width = int((used * torch.arange(len(used), device=used.device)).max()) + 1
+    w1, b1, w2, b2, w3, b3 = policy
+    parts = w1[:, :width], b1[:, :width], w2[:width, :width], b2[:, :width], w3[:width], b3
+    return Weights(*(part.contiguous() for part in parts))
 
 
 def greedy(weights: Weights) -> Weights:
@@ -91,8 +91,29 @@ def from_arrays(arrays: Arrays, device: torch.device) -> list[Member]:
     return [(policy(member, 0), policy(member, 1)) for member in range(len(arrays["w1"]))]
 
 
+class Conditioned(NamedTuple):
+    """A learning network under some tasks' conditions, in the precision of its products."""
+
+    w1: Tensor
+    biases: Tensor  # (tasks, width), in single precision, as their gradients are long sums
+    w2: Tensor
+    b2: Tensor
+    w3: Tensor
+    b3: Tensor
+
+    def __call__(self, features: Tensor, tasks: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits as (actions, n), the layout in which sums over actions are fast, and values."""
+        biases = self.biases.index_select(0, tasks) if len(self.biases) > 1 else self.biases
+        hidden = torch.addmm(biases.to(self.w1.dtype), features.to(self.w1.dtype), self.w1).relu_()
+        hidden = torch.addmm(self.b2, hidden, self.w2).relu_()
+        outputs = (hidden @ self.w3 + self.b3).T.contiguous()
+        return outputs[:-1], outputs[-1]
+
+
 class Network(torch.nn.Module):
     """An actor and a critic on one trunk. It starts as the uniform policy, with a value of 0."""
+
+    LAYERS = ("w1", "b1", "conditioning"), ("w2", "b2"), ("w3", "b3")
 
     def __init__(
         self, features: int, conditions: int, width: int, actions: int, generator: torch.Generator
@@ -108,20 +129,21 @@ class Network(torch.nn.Module):
         self.w3, self.b3 = parameter(width, actions + 1, 0.0), parameter(1, actions + 1, 0.0)
         self.conditioning = parameter(conditions, width, 0.3)
 
-    def biases(self, conditions: Tensor) -> Tensor:
-        """The first layer's bias under each condition: (tasks, width)."""
-        return torch.addmm(self.b1, conditions, self.conditioning)
-
-    def forward(self, features: Tensor, biases: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits as (actions, n), the layout in which sums over actions are fast, and values."""
-        hidden = torch.addmm(self.b2, torch.addmm(biases, features, self.w1).relu_(), self.w2).relu_()
-        outputs = torch.addmm(self.b3.T, self.w3.T, hidden.T)
-        return outputs[:-1], outputs[-1]
+    def under(self, conditions: Tensor, precision: torch.dtype = torch.float32) -> Conditioned:
+        w1, w2, b2, w3 = (part.to(precision) for part in (self.w1, self.w2, self.b2, self.w3))
+        return Conditioned(w1, torch.addmm(self.b1, conditions, self.conditioning), w2, b2, w3, self.b3)
 
     @torch.no_grad()
     def policy(self, condition: Tensor) -> Weights:
         """A copy of the actor under one condition, which then needs nothing but the features."""
-        parts = self.w1, self.biases(condition[None]), self.w2, self.b2, self.w3[:, :-1], self.b3[:, :-1]
+        parts = (
+            self.w1,
+            self.under(condition[None]).biases,
+            self.w2,
+            self.b2,
+            self.w3[:, :-1],
+            self.b3[:, :-1],
+        )
         return Weights(*(part.clone(memory_format=torch.contiguous_format) for part in parts))
 
     @torch.no_grad()

@@ -24,6 +24,8 @@ from counterplay_engine.training.oracle import Measurement
 from counterplay_engine.training.settings import NeuralSettings
 
 TUNING = Tuning(entropy=0.05)  # more than a best response wants, as a stochastic member is harder to exploit
+# Where one network holds a whole population, its members otherwise collapse onto a few sharp policies.
+_SHARED_TUNING = Tuning(entropy=0.2)
 _BASE_SHARE = 0.25  # the first mixture's extra episodes, which come to a fifth of all
 
 
@@ -66,11 +68,11 @@ class NeuralOracle:
         mixtures: Sequence[Profile],
         rng: np.random.Generator,
         steps: int | None = None,
-        based: bool = True,
+        whole: bool = False,
     ) -> list[Member]:
-        """With `based`, the first of several mixtures gets extra episodes and each gets its own diversity."""
+        """Several responses are candidates, of which the first gets extra episodes, or a `whole` population."""
         count, most = len(mixtures), self._settings.diversity
-        pool = based and count > 1
+        pool, self._explorer.tuning = count > 1 and not whole, _SHARED_TUNING if whole else TUNING
         diversities = rng.uniform(0, most, count) * (np.arange(count) > 0) if pool else np.full(count, most)
         tasks = [
             Task(

@@ -9,13 +9,12 @@ from torch import Tensor
 
 from counterplay_engine.kernel import Ints
 from counterplay_engine.training.neural.network import (
+    Conditioned,
     Member,
-    Network,
     Weights,
-    concatenated,
-    for_tasks,
     logits,
     stacked,
+    trimmed,
 )
 from counterplay_engine.training.neural.simulators.base import Simulator, View, draw, pick
 from counterplay_engine.training.neural.simulators.tree import TreeSimulator
@@ -45,9 +44,7 @@ def play(simulator: Simulator, seats: Ints, actors: Sequence[Actor], generator: 
     return episodes.returns()
 
 
-def sampler(
-    simulator: Simulator, network: Network, biases: Tensor, tasks: Tensor, generator: torch.Generator
-) -> Actor:
+def sampler(simulator: Simulator, network: Conditioned, tasks: Tensor, generator: torch.Generator) -> Actor:
     """Plays a network that is still learning, and records nothing."""
 
     def act(view: View) -> Tensor:
@@ -55,7 +52,7 @@ def sampler(
         if rows is not None and not len(rows):
             return torch.zeros_like(tasks)
         features, masks = simulator.observe(view, rows)
-        scores, _ = network(features, for_tasks(biases, pick(tasks, rows)))
+        scores, _ = network(features, pick(tasks, rows))
         return spread(draw(scores.add_(masks.T).softmax(0).cumsum(0), generator), rows, len(tasks))
 
     return act
@@ -69,17 +66,27 @@ class Roster:
         self.members: list[Member] = []
         self._tables: list[Tensor] = []  # each list holds one stack, or none while there is no member
         self._networks: list[Weights] = []
+        self._policies: list[Weights] = []  # member by member, and seat by seat
         self.extend(members)
 
     def __len__(self) -> int:
         return len(self.members)
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        """Those that must each be measured. Even in a symmetric game, a user's member may differ by seat."""
+        alike = self.simulator.symmetric and all(
+            first is second or all(map(torch.equal, first, second)) for first, second in self.members
+        )
+        return (0,) if alike else (0, 1)
 
     def extend(self, members: Sequence[Member]) -> None:
         if members and isinstance(self.simulator, TreeSimulator):
             tables = [self.simulator.table.probabilities(member).cumsum(1) for member in members]
             self._tables = [torch.cat([*self._tables, *tables])]
         elif members:
-            self._networks = [concatenated([*self._networks, *map(stacked, members)])]
+            self._policies = [*self._policies, *(trimmed(policy) for member in members for policy in member)]
+            self._networks = [stacked(self._policies)]
         self.members = [*self.members, *members]
 
     def joined(self, members: Sequence[Member]) -> "Roster":
@@ -102,24 +109,36 @@ class Roster:
 
             return look_up
 
-        chosen = torch.from_numpy(2 * members + seats).to(simulator.device)
-        weights = Weights(*(pick(stack, chosen) for stack in self._networks[0]))
+        scores = self._logits(2 * members + seats)
 
         def compute(view: View) -> Tensor:
             features, masks = simulator.observe(view, None)
-            scores = logits(weights, features.view(len(chosen), simulator.group, -1)).flatten(0, 1) + masks
-            return draw(scores.T.softmax(0).cumsum(0), generator)
+            return draw((scores(features) + masks).T.softmax(0).cumsum(0), generator)
 
         return compute
 
-    def meet(self, own: Ints, other: Ints, seats: Ints, generator: torch.Generator) -> Tensor:
-        """The returns of the `own` members, in their `seats`, against the `other` ones: (groups, group size)."""
+    def _logits(self, policies: Ints) -> Callable[[Tensor], Tensor]:
+        """On a CPU, neighbouring groups that share a policy make one product. Else each has a copy of its weights."""
+        simulator = self.simulator
+        starts = np.flatnonzero(np.diff(policies, prepend=-1))
+        if simulator.compacts and 2 * starts.size <= policies.size:
+            runs = [self._policies[policy] for policy in policies[starts]]
+            lengths = (np.diff(starts, append=policies.size) * simulator.group).tolist()
+            return lambda features: torch.cat(list(map(logits, runs, features.split(lengths))))
+        chosen = torch.from_numpy(policies).to(simulator.device)
+        weights = Weights(*(pick(stack, chosen) for stack in self._networks[0]))
+        return lambda features: logits(weights, features.view(len(chosen), simulator.group, -1)).flatten(0, 1)
+
+    def meet(
+        self, own: Ints, rivals: "Roster", other: Ints, seats: Ints, generator: torch.Generator
+    ) -> Tensor:
+        """The returns of the `own` members, in their `seats`, against the `other` rivals: (groups, group size)."""
         step, returns = self.simulator.batch // self.simulator.group, []
         for at in range(0, len(seats), step):
             part = slice(at, at + step)
             actors = (
                 self.actor(own[part], seats[part], generator),
-                self.actor(other[part], 1 - seats[part], generator),
+                rivals.actor(other[part], 1 - seats[part], generator),
             )
             returns.append(play(self.simulator, seats[part], actors, generator))
         return torch.cat(returns).view(len(seats), -1)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from counterplay_engine.games.archive import Arrays, unnest
+from counterplay_engine.games.archive import Arrays
 from counterplay_engine.training.neural.experience import Batch
-from counterplay_engine.training.neural.network import Network, Weights, for_tasks
+from counterplay_engine.training.neural.network import Conditioned, Network, Weights
 from counterplay_engine.training.neural.simulators.base import Simulator, pick
+from counterplay_engine.training.neural.soap import Soap
 
 CONDITIONS = 33
 _MAX_LOG_RATIO = 20.0
@@ -22,6 +23,7 @@ class Tuning:
     rate: float = 1e-2
     entropy: float = 0.02  # against advantages that are measured in standard deviations of the return
     momentum: float = 0.9
+    soap: bool = True  # or else Adam
     clip: float = 0.3
     trace: float = 0.6
     value_weight: float = 0.5
@@ -46,12 +48,23 @@ Regulariser = Callable[[Batch], Pull]
 class Learner:
     def __init__(self, simulator: Simulator, tuning: Tuning, generator: torch.Generator) -> None:
         self.simulator, self.tuning = simulator, tuning
-        self.network = Network(
-            simulator.encoding.features, CONDITIONS, tuning.width, simulator.actions, generator
-        )
-        self.optimiser = torch.optim.Adam(
-            self.network.parameters(), betas=(tuning.momentum, 0.99), eps=1e-7, fused=True
-        )
+        self._build(tuning.width, generator)
+
+    def _build(self, width: int, generator: torch.Generator) -> None:
+        simulator, tuning = self.simulator, self.tuning
+        self.network = Network(simulator.encoding.features, CONDITIONS, width, simulator.actions, generator)
+        self._parts: dict[str, Tensor] = dict(self.network.named_parameters())
+        self._optimisers = [
+            Soap(
+                {name: self._parts[name] for name in layer}, tuning.momentum, tuning.soap, simulator.precision
+            )
+            for layer in Network.LAYERS
+        ]
+
+    @torch.no_grad()
+    def frozen(self, conditions: Tensor) -> Conditioned:
+        """For playing with, until the next update."""
+        return self.network.under(conditions, self.simulator.precision)
 
     def _actor_loss(self, batch: Batch, scores: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
         """Summed over the visits."""
@@ -62,13 +75,11 @@ class Learner:
         penalty = self.tuning.entropy * log_policy
         if pull is not None:
             penalty = penalty + pull.strength * (log_policy - pull.log_reference.T)
-        return ((scores + batch.masks.T).softmax(0) * penalty).sum(
-            0
-        ) @ batch.visits - surrogate.sum() / spread
+        expected_penalty = ((scores + batch.masks.T).softmax(0) * penalty).sum(0)
+        return expected_penalty @ batch.visits - surrogate.sum() / spread
 
     def _loss(self, batch: Batch, conditions: Tensor, spread: Tensor, pull: Pull | None) -> Tensor:
-        biases = self.network.biases(conditions)
-        scores, values = self.network(batch.features, for_tasks(biases, batch.tasks))
+        scores, values = self.network.under(conditions, self.simulator.precision)(batch.features, batch.tasks)
         critic = self.tuning.value_weight * ((values - batch.targets) / spread).square() @ batch.visits
         total: Tensor = self._actor_loss(batch, scores, spread, pull) + critic
         return total / batch.visits.sum().clamp(min=1)
@@ -83,7 +94,6 @@ class Learner:
         pull: Pull | None = None,
     ) -> None:
         """`spread` is the standard deviation of the returns, and `conditions` has a row for each task."""
-        self.optimiser.param_groups[0]["lr"] = rate
         size = len(batch.tasks)
         parts = max(round(size / self.tuning.minibatch), 1)
         for _ in range(-(-self.tuning.least_updates // parts)):
@@ -93,24 +103,26 @@ class Learner:
             for rows in [None] if order is None else order.tensor_split(parts):
                 part = Batch(*(pick(tensor, rows) for tensor in batch))
                 tug = None if pull is None else Pull(*(pick(tensor, rows) for tensor in pull))
-                self.optimiser.zero_grad()
-                self._loss(part, conditions, spread, tug).backward()
-                self.optimiser.step()
+                loss = self._loss(part, conditions, spread, tug)
+                found = torch.autograd.grad(loss, [*self._parts.values()])
+                gradients = dict(zip(self._parts, found, strict=True))
+                for optimiser in self._optimisers:
+                    optimiser.step(gradients, rate)
 
     def is_finite(self) -> bool:
         return bool(torch.stack([part.isfinite().all() for part in self.network.parameters()]).all())
 
     def save(self) -> Arrays:
-        arrays = {}
-        for name, part in self.network.named_parameters():
-            for key, tensor in {"weight": part, **self.optimiser.state.get(part, {})}.items():
-                arrays[f"{name}.{key}"] = tensor.detach().cpu().numpy().copy()
-        return arrays
+        saved = {f"{name}.weight": part for name, part in self._parts.items()}
+        for optimiser in self._optimisers:
+            saved |= optimiser.save()
+        return {key: tensor.detach().cpu().numpy().copy() for key, tensor in saved.items()}
 
     def restore(self, arrays: Arrays) -> None:
-        for name, part in self.network.named_parameters():
-            saved = {
-                key: torch.tensor(array, device=part.device) for key, array in unnest(name, arrays).items()
-            }
-            part.detach().copy_(saved.pop("weight"))
-            self.optimiser.state[part] = saved
+        """A run keeps the width that it began with."""
+        saved = {key: torch.tensor(array) for key, array in arrays.items()}
+        self._build(len(saved["w2.weight"]), torch.Generator(self.simulator.device))
+        for name, part in self._parts.items():
+            part.detach().copy_(saved[f"{name}.weight"])
+        for optimiser in self._optimisers:
+            optimiser.restore(saved)

@@ -66,9 +66,11 @@ class SampledReferee:
         simulator, newest = self._simulator, len(roster) - 1
         others, generator = np.arange(len(roster)).repeat(self._groups), generator_from(rng, simulator.device)
         means = []
-        for seat in simulator.seats:
+        for seat in roster.seats:
             self._clock.expired(note="sampling the payoff table")
-            returns = roster.meet(np.full_like(others, newest), others, np.full_like(others, seat), generator)
+            returns = roster.meet(
+                np.full_like(others, newest), roster, others, np.full_like(others, seat), generator
+            )
             means.append(returns.view(len(roster), -1).mean(1).cpu().numpy().astype(float))
             self.episodes += returns.numel()
         self.payoffs = bordered(self.payoffs, means[0], -means[-1])

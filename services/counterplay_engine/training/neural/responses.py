@@ -127,16 +127,15 @@ class Responder(Phase):
 
     def train(self, regulariser: Regulariser | None = None) -> Iterator[Outcome]:
         """Each batch meets `mixtures` as they are at that moment, so the caller may move them in between."""
-        simulator, network, tuning = self.simulator, self.learner.network, self.learner.tuning
+        simulator, tuning = self.simulator, self.learner.tuning
         seats, shares = np.array([(task.seat, task.share) for task in self.tasks]).T
         for groups in self.batches():
             cells = allot((self.mixtures * shares[:, None]).ravel(), groups, self.rng)
-            tasks, members = np.divmod(cells, len(self.roster))
+            cells = cells[np.lexsort((cells % len(self.roster), seats[cells // len(self.roster)]))]
+            tasks, members = np.divmod(cells, len(self.roster))  # those with one opponent lie together
             own_seats = seats[tasks].astype(np.int64)
-            biases = network.biases(self.conditions).detach()
-            recorder = experience.Recorder(
-                simulator, network, biases, per_episode(simulator, tasks), self.generator
-            )
+            network = self.learner.frozen(self.conditions)
+            recorder = experience.Recorder(simulator, network, per_episode(simulator, tasks), self.generator)
             opponents = self.roster.actor(members, 1 - own_seats, self.generator)
             returns = play(simulator, own_seats, (recorder, opponents), self.generator)
             rate = tuning.rate * min(0.1 + 2 * (1 - self.steps / self.budget), 1.0)

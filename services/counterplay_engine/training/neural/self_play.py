@@ -14,7 +14,7 @@ from torch import Tensor
 from counterplay_engine.clock import Clock
 from counterplay_engine.games.archive import Arrays, nest, unnest
 from counterplay_engine.training.neural.experience import Batch, Recorder, exploring
-from counterplay_engine.training.neural.network import Member, for_tasks
+from counterplay_engine.training.neural.network import Member
 from counterplay_engine.training.neural.play import per_episode, play, sampler
 from counterplay_engine.training.neural.ppo import Learner, Pull, Tuning
 from counterplay_engine.training.neural.responses import Phase, Task, conditions_of
@@ -23,15 +23,15 @@ from counterplay_engine.training.neural.simulators.tree import TreeSimulator
 
 # Momentum is a lag, and a lag feeds the cycles of self-play. The rate and entropy are those of the start.
 TUNING = Tuning(
-    rate=7e-3,
-    entropy=0.05,
+    rate=1e-2,
+    entropy=0.04,
     momentum=0.0,
     trace=0.3,
-    value_weight=2.0,
+    value_weight=1.0,
     minibatch=10**9,
     least_updates=1,
 )
-EXPLORATION = 0.5
+EXPLORATION = 0.25
 MEMORY = 0.125  # the average spans about this share of the steps so far
 _BATCH_STEPS = 2560
 _MAGNET = 0.05
@@ -58,14 +58,15 @@ class _MirrorDescent(Learner):
 
 def _width(simulator: Simulator) -> int:
     small = isinstance(simulator, TreeSimulator) and len(simulator.table.masks) <= _FEW_INFOSETS
-    return 64 if small else 128
+    return 64 if small else 192
 
 
 class SelfPlay:
     """It lives across rounds. Its schedules follow its own steps, so it needs no budget in advance."""
 
     def __init__(self, simulator: Simulator, generator: torch.Generator, ablation: str) -> None:
-        self._learner = _MirrorDescent(simulator, replace(TUNING, width=_width(simulator)), generator)
+        tuning = replace(TUNING, width=_width(simulator), soap=ablation != "no_soap")
+        self._learner = _MirrorDescent(simulator, tuning, generator)
         self._learner.exploration *= ablation != "no_exploration"
         self._magnetic = ablation != "no_magnet"
         self._averaged = ablation != "no_averaging"
@@ -76,9 +77,8 @@ class SelfPlay:
         self._steps = 0
 
     def _pull(self, batch: Batch) -> Pull:
-        scores, _ = self._average(
-            batch.features, for_tasks(self._average.biases(self._conditions), batch.tasks)
-        )
+        magnet = self._average.under(self._conditions, self._learner.simulator.precision)
+        scores, _ = magnet(batch.features, batch.tasks)
         return Pull((scores + batch.masks.T).log_softmax(0).T, torch.full_like(batch.visits, _MAGNET))
 
     def train(self, budget: int, rng: np.random.Generator, clock: Clock) -> int:
@@ -87,19 +87,14 @@ class SelfPlay:
         phase, simulator = Phase(learner, budget, rng, clock), learner.simulator
         for batch, groups in enumerate(phase.batches(_BATCH_STEPS)):
             seats = (batch + np.arange(groups)) % len(simulator.seats)
-            own, biases = per_episode(simulator, seats), network.biases(self._conditions).detach()
-            recorder = Recorder(simulator, network, biases, own, phase.generator, learner.exploration)
-            opponent = sampler(simulator, network, biases, 1 - own, phase.generator)
+            own, policy = per_episode(simulator, seats), learner.frozen(self._conditions)
+            recorder = Recorder(simulator, policy, own, phase.generator, learner.exploration)
+            opponent = sampler(simulator, policy, 1 - own, phase.generator)
             returns, before = play(simulator, seats, (recorder, opponent), phase.generator), phase.steps
             fall = (1 + (self._steps + before) / _HALF_LIFE) ** -0.5
             learner.tuning = replace(learner.tuning, entropy=TUNING.entropy * fall)
-            phase.learn(
-                recorder,
-                returns,
-                self._conditions,
-                TUNING.rate * fall,
-                self._pull if self._magnetic else None,
-            )
+            pull = self._pull if self._magnetic else None
+            phase.learn(recorder, returns, self._conditions, TUNING.rate * fall, pull)
             share = min((phase.steps - before) / (MEMORY * (self._steps + phase.steps) + 1), 1.0)
             for slow, fast in zip(self._average.parameters(), network.parameters(), strict=True):
                 slow.lerp_(fast.detach(), share)
@@ -122,6 +117,7 @@ class SelfPlay:
     def restore(self, arrays: Arrays) -> None:
         self._steps = int(arrays["steps"][0])
         self._learner.restore(unnest("learner", arrays))
+        self._average = copy.deepcopy(self._learner.network).requires_grad_(False)
         self._average.load_state_dict(
             {name: torch.tensor(part) for name, part in unnest("average", arrays).items()}
         )

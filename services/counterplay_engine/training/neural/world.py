@@ -46,7 +46,7 @@ def _simulator(game: TreeGame | LargeGame, device: torch.device) -> Simulator:
     if rules and rules.get_type().short_name == "goofspiel":
         return GoofspielSimulator(rules, device)
     if isinstance(game, LargeGame):
-        return StateSimulator(rules, game.units, device)
+        return StateSimulator(rules, game.units, Encoding.plain(rules), device)
     encoding = Encoding(CODE_SIZE)
     if rules:
         with contextlib.suppress(InputError):

@@ -4,7 +4,7 @@ An episode has two sides. Side 0 sits in the seat that the caller gives it, and 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -21,6 +21,7 @@ class View(NamedTuple):
     keys: Tensor | None = None  # (episodes,): rows of the simulator's table of information sets
     features: Tensor | None = None  # (episodes, features)
     masks: Tensor | None = None  # (episodes, actions): 0 or ILLEGAL
+    states: Sequence[Any] = ()  # OpenSpiel's own, if the simulator plays through them
 
 
 class Episodes(Protocol):
@@ -36,6 +37,7 @@ class Episodes(Protocol):
 
 class Simulator:
     symmetric = False  # whether the game looks the same from both seats, so that one network plays both
+    in_step = False  # whether both sides act at every turn, and all episodes end together
     group = 16  # neighbouring episodes that share an opponent, whose network then runs on them together
     batch = 2048  # episodes in one round of PPO
 
@@ -43,6 +45,9 @@ class Simulator:
         self.encoding, self.actions, self.device = encoding, actions, device
         # Dropping finished episodes pays on a CPU. Elsewhere it would make the host wait at every step.
         self.compacts = device.type == "cpu"
+        # In bfloat16 a learner's products take a quarter of the time, but each new shape compiles a kernel.
+        halves = self.in_step and self.compacts and torch.cpu.get_capabilities().get("avx512_bf16")
+        self.precision = torch.bfloat16 if halves else torch.float32
 
     @property
     def seats(self) -> tuple[int, ...]:

@@ -56,6 +56,7 @@ def _encoding(game: Any) -> Encoding:
 
 class GoofspielSimulator(Simulator):
     symmetric = True
+    in_step = True
 
     def __init__(self, game: Any, device: torch.device) -> None:
         parameters = game.get_parameters()

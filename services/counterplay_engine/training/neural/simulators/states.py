@@ -16,8 +16,8 @@ _NUMBERS_IN_A_BATCH = 50_000_000
 
 
 class StateSimulator(Simulator):
-    def __init__(self, game: Any, units: Units, device: torch.device) -> None:
-        super().__init__(Encoding.plain(game), game.num_distinct_actions(), device)
+    def __init__(self, game: Any, units: Units, encoding: Encoding, device: torch.device) -> None:
+        super().__init__(encoding, game.num_distinct_actions(), device)
         self.game, self.units = game, units
         self.compacts = True  # each step goes through the host anyway
         longest = min(game.max_game_length(), 400) * (self.encoding.features + 4 * self.actions)
@@ -50,19 +50,18 @@ class _Episodes:
         self._active = np.zeros((2, count), bool)
         features = np.zeros((2, count, simulator.encoding.features), np.float32)
         masks = np.full((2, count, simulator.actions), ILLEGAL, np.float32)
-        (tensor,) = simulator.encoding.tensors
         for index in self._running:
             state = self.states[index]
             for seat in (0, 1) if state.is_simultaneous_node() else (state.current_player(),):
                 if legal := state.legal_actions(seat):
                     side = seat ^ self._seats[index]
                     self._active[side, index] = True
-                    features[side, index] = getattr(state, tensor)(seat)
+                    features[side, index] = simulator.encoding.read(state, seat)
                     masks[side, index, legal] = 0.0
         active, seen, allowed = (
             torch.from_numpy(a).to(simulator.device) for a in (self._active, features, masks)
         )
-        return [View(active[side], None, seen[side], allowed[side]) for side in (0, 1)]
+        return [View(active[side], None, seen[side], allowed[side], self.states) for side in (0, 1)]
 
     def step(self, actions: Sequence[Tensor]) -> None:
         chosen = (torch.stack(list(actions)).cpu().numpy() * self._active).T.tolist()

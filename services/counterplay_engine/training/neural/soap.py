@@ -1,0 +1,88 @@
+"""SOAP (Vyas et al., 2024): Adam, in the axes along which a layer's gradients are uncorrelated.
+
+A game's features overlap a great deal, and plain Adam spends most of its step on what they have in common.
+"""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+_MEMORY, _AXES_MEMORY = 0.99, 0.97
+_FIRST_TURNS, _TURN_EVERY = (2, 3, 5, 10), 20  # in updates
+_LONGEST_SIDE = 512  # turning costs the cube of a side's length, so a longer one keeps its axes
+
+
+class Soap:
+    """For one layer: its parameters, joined by rows, make one matrix. With `turns` off, it is Adam."""
+
+    def __init__(
+        self, parts: dict[str, Tensor], momentum: float, turns: bool, precision: torch.dtype
+    ) -> None:
+        self._parts, self._momentum, self._precision = parts, momentum, precision
+        whole = torch.cat(list(parts.values())).detach()
+        self._updates, self._mean, self._square = 0, torch.zeros_like(whole), torch.zeros_like(whole)
+        sides = {side: n for side, n in enumerate(whole.shape) if turns and n <= _LONGEST_SIDE}
+        self._covariances = {side: whole.new_zeros(n, n) for side, n in sides.items()}
+        self._axes = {side: torch.eye(n, device=whole.device) for side, n in sides.items()}
+        self._quick_axes = self._cast_axes()
+
+    def _cast_axes(self) -> dict[int, Tensor]:
+        return {side: axes.to(self._precision) for side, axes in self._axes.items()}
+
+    def _rotated(self, matrix: Tensor, back: bool = False) -> Tensor:
+        for side, axes in self._quick_axes.items():
+            matrix, turn = matrix.to(self._precision), axes.T if back else axes
+            matrix = matrix @ turn if side else turn.T @ matrix
+        return matrix.float()
+
+    def _turn(self) -> None:
+        """One step of orthogonal iteration, which unlike an eigendecomposition reads nothing back from a GPU."""
+        for side, old in self._axes.items():
+            image = self._covariances[side] @ old
+            lengths = (old * image).sum(0)
+            image += (1e-5 * lengths.mean() + 1e-30) * old  # an axis with no gradient stays as it is
+            longest_first = image[:, lengths.argsort(descending=True)]
+            self._axes[side] = new = torch.linalg.qr(longest_first).Q.contiguous()
+            shares = (old.T @ new).square()
+            self._square = self._square @ shares if side else shares.T @ self._square
+        self._quick_axes = self._cast_axes()
+
+    def _split(self, matrix: Tensor) -> Iterator[tuple[str, Tensor]]:
+        return zip(self._parts, matrix.split([len(part) for part in self._parts.values()]), strict=True)
+
+    @torch.no_grad()
+    def step(self, gradients: dict[str, Tensor], rate: float) -> None:
+        self._updates += 1
+        gradient = torch.cat([gradients[name] for name in self._parts])
+        quick = gradient.to(self._precision) if self._axes else gradient
+        for side, covariance in self._covariances.items():
+            covariance.lerp_((quick.T @ quick if side else quick @ quick.T).float(), 1 - _AXES_MEMORY)
+        if self._updates % _TURN_EVERY == 0 or self._updates in _FIRST_TURNS:
+            self._turn()
+        direction = self._rotated(quick)
+        self._square.lerp_(direction.square(), (1 - _MEMORY) / (1 - _MEMORY**self._updates))
+        if self._momentum:
+            self._mean.lerp_(gradient, (1 - self._momentum) / (1 - self._momentum**self._updates))
+            direction = self._rotated(self._mean)
+        # Rounding leaks into the axes that have no gradient, and must not be scaled up to a full step.
+        floor = 1e-6 * self._square.mean() + 1e-14 if self._axes else 1e-14
+        change = self._rotated(direction * (self._square + floor).rsqrt_(), back=True)
+        for name, rows in self._split(change):
+            self._parts[name].sub_(rows, alpha=rate)
+
+    def save(self) -> dict[str, Tensor]:
+        first = next(iter(self._parts))
+        saved = {f"{first}.step": torch.tensor(self._updates)}
+        for key, matrix in (("exp_avg", self._mean), ("exp_avg_sq", self._square)):
+            saved |= {f"{name}.{key}": rows for name, rows in self._split(matrix)}
+        for side, axes in self._axes.items():
+            saved |= {f"{first}.axes{side}": axes, f"{first}.covariance{side}": self._covariances[side]}
+        return saved
+
+    def restore(self, saved: dict[str, Tensor]) -> None:
+        """What is missing stays as it starts, so Adam's state will do."""
+        for key, tensor in self.save().items():
+            tensor.copy_(saved.get(key, tensor))
+        self._updates = int(saved.get(f"{next(iter(self._parts))}.step", 0))
+        self._quick_axes = self._cast_axes()
