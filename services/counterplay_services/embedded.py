@@ -41,6 +41,12 @@ class Embedded:
         with translated():
             yield from self.call(service, method, request)
 
+    def judge_here(self, request: Any, ask: Any) -> Any:
+        from counterplay_services import python_policies
+
+        with translated():
+            return python_policies.judge(request, ask, self._desk.library)
+
     def close(self) -> None:
         if self._threads:
             self._threads.close()

@@ -117,10 +117,21 @@ class Client:
         members, mixture = [policy], getattr(policy, "mixture", None)
         if isinstance(mixture, Mixture):
             members, options = list(mixture.networks), {"mixtures": list(mixture.weights.values()), **options}
+        elif policies.is_code(policy) and (game := self.game(game)).kind == "large":
+            return self._judge_here(game, policy, wait, options)
         measured = self.population_exploitability(game, members, wait=wait, **options)
         if not wait:
             return measured
         return measured.value if measured.kind == "exact" else Estimate.of(measured)
+
+    def _judge_here(self, game: Game, policy: Any, wait: bool, options: dict[str, Any]) -> Estimate:
+        from counterplay import openspiel
+
+        if not wait:
+            raise InvalidInput("a Python policy is judged in this thread, not as a job; drop wait=False")
+        request = fill(solver_pb2.MeasureRequest(game=game.message.ref), options)
+        result = self._transport.judge_here(request, openspiel.asker(game, policy))
+        return Estimate.of(Exploitability.of(result.exploitability))
 
     @overload
     def population_exploitability(

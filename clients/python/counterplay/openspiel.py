@@ -1,7 +1,8 @@
 """Converting between policy vectors and OpenSpiel's policies."""
 
+import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,16 +44,20 @@ def replay(state: Any, history: Sequence[int]) -> Iterator[dict[int, int]]:
             return
 
 
+def _probabilities(policy: Any, state: Any, seat: int) -> dict[int, float]:
+    """OpenSpiel's compiled policies take a seat only where both players move."""
+    return dict(policy.action_probabilities(*((state, seat) if state.is_simultaneous_node() else (state,))))
+
+
 def _ask(policy: Any, rules: Any, infoset: Infoset, seat: int) -> list[float]:
     state = rules.new_initial_state()
     for _ in replay(state, infoset.history):
         pass
-    if state.is_simultaneous_node():
-        given = policy.action_probabilities(state, seat)
-    else:
-        if state.current_player() != seat:  # in a turn-based copy, the other's hidden move comes first
-            state.apply_action(state.legal_actions()[0])
-        given = policy.action_probabilities(state)
+    if not state.is_simultaneous_node() and state.current_player() != seat:
+        state.apply_action(
+            state.legal_actions()[0]
+        )  # in a turn-based copy, the other's hidden move comes first
+    given = _probabilities(policy, state, seat)
     return [given.get(action, 0.0) for action in infoset.actions]
 
 
@@ -74,6 +79,18 @@ def to_vector(game: Game, policy: Any, seat: int) -> Floats:
         return np.array([p for infoset in infosets for p in _ask(policy, wanted, infoset, seat)], float)
     except (KeyError, pyspiel.SpielError) as error:
         raise InvalidInput(f"the policy has no answer for a state of {game.name}: {error}") from None
+
+
+def asker(game: Game, policy: Any) -> Callable[[Any, int], dict[int, float]]:
+    """The policy as a function of a state of this very game, and a seat."""
+    rules = load(game)
+    own = getattr(policy, "game", rules)
+    if (own.get_type().short_name, own.get_parameters()) != (
+        rules.get_type().short_name,
+        rules.get_parameters(),
+    ):
+        raise InvalidInput(f"the policy is for {own}, not for {game.name}")
+    return functools.partial(_probabilities, policy)
 
 
 class VectorPolicy(Policy):  # type: ignore[misc]

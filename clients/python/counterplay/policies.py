@@ -18,6 +18,10 @@ def is_openspiel(policy: Any) -> bool:
     return hasattr(policy, "action_probabilities")
 
 
+def is_code(policy: Any) -> bool:
+    return is_openspiel(policy) and not isinstance(policy, Network)
+
+
 def vector(game: Game, policy: Any, seat: int) -> Floats:
     if is_openspiel(policy):
         from counterplay import openspiel
@@ -59,7 +63,8 @@ def put_members(message: Members, game: Game, members: Any) -> None:
         return
     if game.kind == "large":
         raise InvalidInput(
-            f"{game.name} is too large for a table of probabilities; bring each policy as a counterplay.Network"
+            f"{game.name} is too large for a table of probabilities; bring each policy as a counterplay.Network, "
+            "or give one OpenSpiel policy to `exploitability`"
         )
     tables = np.zeros((len(members), game.actions[0])), np.zeros((len(members), game.actions[1]))
     for index, member in enumerate(members):

@@ -102,5 +102,11 @@ class Remote:
         finally:
             rest.cancel()
 
+    def judge_here(self, request: Any, ask: Any) -> Any:
+        raise errors.InvalidInput(
+            "a Python policy cannot be sent to the services; judge it with an embedded client, "
+            "from counterplay.connect(), or bring it as a counterplay.Network"
+        )
+
     def close(self) -> None:
         self._channel.close()

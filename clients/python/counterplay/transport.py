@@ -12,4 +12,7 @@ class Transport(Protocol):
 
     def stream(self, service: str, method: str, request: Any) -> Iterator[Any]: ...
 
+    def judge_here(self, request: Any, ask: Any) -> Any:
+        """The result of a MeasureRequest whose one member is the Python function `ask`."""
+
     def close(self) -> None: ...

@@ -1,0 +1,32 @@
+"""Judging a policy that is Python code. It cannot be sent anywhere, so this runs in the caller's own thread."""
+
+import numpy as np
+
+from counterplay_api import options
+from counterplay_api.v1.results_pb2 import Result
+from counterplay_api.v1.solver_pb2 import MeasureRequest
+from counterplay_engine.clock import Clock
+from counterplay_engine.games import openspiel
+from counterplay_engine.training import judges
+from counterplay_engine.training.neural.judge import verdict
+from counterplay_engine.training.neural.outsider import Ask, Outsider
+from counterplay_engine.training.neural.simulators.states import StateSimulator
+from counterplay_engine.training.neural.world import one_thread
+from counterplay_engine.training.settings import check_device
+from counterplay_services.members import open_world
+from counterplay_services.solver import put_exploitability
+from counterplay_services.storage.library import Library
+
+
+def judge(request: MeasureRequest, ask: Ask, library: Library) -> Result:
+    options.settle(request)
+    check_device(request.device)
+    game, result = library.get(request.game), Result()
+    chosen = judges.named(request.judge or "standard", options.given(request, "judge_steps"))
+    with one_thread():
+        # The responder sees what it would against a network, so that the two figures compare.
+        usual = open_world(game, request.device).simulator
+        simulator = StateSimulator(openspiel.load(game.name), game.units, usual.encoding, usual.device)
+        found = verdict(Outsider(simulator, ask), chosen, np.random.default_rng(request.seed), Clock())
+    put_exploitability(result.exploitability, found, game)
+    return result

@@ -1,0 +1,72 @@
+"""Judging a policy that the user brings to a large game."""
+
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python.policy import Policy, UniformRandomPolicy
+
+import counterplay
+
+GAME = "goofspiel(num_cards=7,points_order=descending)"
+
+
+class Bidder(Policy):
+    def __init__(self, answer):
+        super().__init__(pyspiel.load_game(GAME), [0, 1])
+        self.answer = answer
+
+    def action_probabilities(self, state, player_id=None):
+        return self.answer(state.legal_actions(player_id))
+
+
+def test_a_python_policy_is_judged(local):
+    # Bidding the lowest card first loses every game to one who bids one higher.
+    judged = local.exploitability(
+        GAME, Bidder(lambda legal: {legal[0]: 1.0}), judge="strong", judge_steps=20_000
+    )
+    assert 0.95 < judged <= 1
+    assert (judged.details.kind, judged.details.judge_steps) == ("estimate", 20_000)
+
+
+def test_a_python_policy_reads_as_the_same_network_does(local):
+    policy = UniformRandomPolicy(pyspiel.load_game("phantom_ttt"))
+    code, network = (local.exploitability("phantom_ttt", p, judge_steps=30_000) for p in (policy, "uniform"))
+    assert code > 0.3
+    assert code == pytest.approx(network, abs=0.2)
+
+
+@pytest.mark.parametrize("answer", [{}, {0: 1.0}, {0: 2.0, 1: -1.0}, {0: np.nan}])
+def test_an_answer_that_is_no_distribution_is_refused(local, answer):
+    with pytest.raises(counterplay.InvalidInput, match="not a distribution"):
+        local.exploitability(GAME, Bidder(lambda legal: answer), judge_steps=1000)
+
+
+def test_a_python_policy_for_another_game_or_as_a_job_is_refused(local):
+    with pytest.raises(counterplay.InvalidInput, match="the policy is for"):
+        local.exploitability("goofspiel(num_cards=8)", Bidder(dict))
+    with pytest.raises(counterplay.InvalidInput, match="not as a job"):
+        local.exploitability(GAME, Bidder(dict), wait=False)
+
+
+@pytest.mark.xdist_group("stack")
+def test_a_python_policy_cannot_be_sent(remote):
+    with pytest.raises(counterplay.InvalidInput, match="embedded client"):
+        remote.exploitability(GAME, Bidder(dict))
+
+
+def test_both_seats_are_judged_where_they_differ_in_a_symmetric_game(local):
+    def bidder(*slopes):
+        shapes = {"w1": (14 + 4, 1), "b1": (1, 1), "w2": (1, 1), "b2": (1, 1), "w3": (1, 4)}
+        weights = {name: np.zeros((2, *shape)) for name, shape in shapes.items()}
+        return counterplay.Network(weights | {"b3": np.multiply.outer(slopes, [np.arange(4.0)])})
+
+    game, even, timid = "goofspiel(num_cards=4,points_order=descending)", 0, -30
+    for members, mixtures in (
+        ([bidder(even, timid)], np.ones((2, 1))),
+        ([bidder(timid, even)], np.ones((2, 1))),
+        ([bidder(even, even), bidder(timid, timid)], np.eye(2)),
+    ):
+        exact = local.population_exploitability(game, members, mixtures=mixtures).value
+        judged = local.population_exploitability(game, members, mixtures=mixtures, judge_steps=80_000).value
+        assert local.exploitability(game, "uniform") + 0.1 < exact < 0.9
+        assert judged == pytest.approx(exact, abs=0.05)
