@@ -54,9 +54,8 @@ def _ask(policy: Any, rules: Any, infoset: Infoset, seat: int) -> list[float]:
     for _ in replay(state, infoset.history):
         pass
     if not state.is_simultaneous_node() and state.current_player() != seat:
-        state.apply_action(
-            state.legal_actions()[0]
-        )  # in a turn-based copy, the other's hidden move comes first
+        # In a turn-based copy, the other's hidden move comes first.
+        state.apply_action(state.legal_actions()[0])
     given = _probabilities(policy, state, seat)
     return [given.get(action, 0.0) for action in infoset.actions]
 
@@ -85,9 +84,9 @@ def asker(game: Game, policy: Any) -> Callable[[Any, int], dict[int, float]]:
     """The policy as a function of a state of this very game, and a seat."""
     rules = load(game)
     own = getattr(policy, "game", rules)
-    if (own.get_type().short_name, own.get_parameters()) != (
-        rules.get_type().short_name,
-        rules.get_parameters(),
+    if (
+        own.get_type().short_name != rules.get_type().short_name
+        or own.get_parameters() != rules.get_parameters()
     ):
         raise InvalidInput(f"the policy is for {own}, not for {game.name}")
     return functools.partial(_probabilities, policy)

@@ -10,10 +10,11 @@ from counterplay.openspiel import to_vector
 from counterplay_engine.clock import Clock
 from counterplay_engine.games import named
 from counterplay_engine.training.algorithms import ABLATIONS, ALGORITHMS
-from counterplay_engine.training.neural import experience, fitting, ppo, selection, self_play
+from counterplay_engine.training.neural import experience, fitting, network, ppo, selection, self_play
 from counterplay_engine.training.neural.play import Roster, play
 from counterplay_engine.training.neural.responses import Responder, Task
 from counterplay_engine.training.neural.rm_br import regret_minimise
+from counterplay_engine.training.neural.simulators.base import View
 from counterplay_engine.training.neural.world import World
 
 VARIANTS = [
@@ -39,6 +40,26 @@ def test_networks_play_as_their_tables_do(local):
     mixed = population.mix(dict(enumerate(population.exploitability.mixtures)))
     vectors = [to_vector(game, mixed, seat) for seat in (0, 1)]
     assert local.exploitability(game, vectors) == pytest.approx(population.exploitability.value, abs=1e-4)
+
+
+@pytest.mark.parametrize("members", [[0, 0, 0, 1, 1, 1, 1, 2], [0, 1, 2, 0, 1, 2, 1, 0]])
+def test_members_of_any_width_play_their_own_policy_in_any_order(members):
+    simulator = World(named.load("goofspiel(num_cards=8)", Clock()), torch.device("cpu")).simulator
+    generator, features = torch.Generator().manual_seed(0), simulator.encoding.features
+
+    def sharp(width):
+        shapes = (features, width), (1, width), (width, width), (1, width), (width, 8), (1, 8)
+        return network.Weights(*(100 * torch.randn(shape, generator=generator) for shape in shapes))
+
+    given = [(sharp(width), sharp(width)) for width in (9, 40, 5)]
+    stored = network.from_arrays(network.to_arrays(given), simulator.device)  # padded to one width
+    seen = torch.randn(8, simulator.group, features, generator=generator)
+    view = View(None, None, seen.flatten(0, 1), torch.zeros(8 * simulator.group, 8))
+    played = Roster(simulator, stored).actor(np.array(members), np.ones(8, np.int64), generator)(view)
+    wanted = [
+        network.logits(given[member][1], rows).argmax(1) for member, rows in zip(members, seen, strict=True)
+    ]
+    assert torch.equal(played, torch.cat(wanted))
 
 
 def test_a_judge_comes_close_to_the_exact_value_from_below(local):
