@@ -42,7 +42,9 @@ UNSEEN = [
     "universal_poker(betting=limit,numRounds=2,blind=1 1,raiseSize=2 4,firstPlayer=1 1,"
     "maxRaises=3 3,numSuits=2,numRanks=4)",
 ]
-PLUS_ABLATIONS = ("no_averaging", "no_exploration", "no_magnet", "no_soap", "no_response")
+PLUS_ABLATIONS = tuple(
+    f"global_plus:ablation=no_{part}" for part in ("soap", "exploration", "magnet", "averaging", "response")
+)
 
 
 class Run(NamedTuple):
@@ -71,11 +73,12 @@ TABLES = {
             *MAIN,
             "global:diversity=0.03",
             *(f"global:ablation={a}" for a in GLOBAL_ABLATIONS),
-            *(f"global_plus:ablation={a}" for a in PLUS_ABLATIONS),
+            *PLUS_ABLATIONS,
         ),
         3.2e6,
         range(2),
     ),
+    "goofspiel_ablations": _runs([GOOFSPIEL], ("global_plus", *PLUS_ABLATIONS), 4.8e6, range(3)),
     "unseen": _runs(UNSEEN, MAIN, 3.2e6, range(3)),
 }
 
