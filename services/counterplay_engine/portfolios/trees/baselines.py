@@ -1,4 +1,4 @@
-"""The constructions that depth-limited solvers use: GCT, double oracle and action biases."""
+"""The constructions that depth-limited solvers use besides GCT: double oracle and action biases."""
 
 import itertools
 from collections import Counter
@@ -16,14 +16,6 @@ from counterplay_engine.portfolios.trees.problem import TreeProblem
 
 _BIAS = 5.0
 _BLUEPRINT_ITERATIONS = 300
-
-
-def gct(problem: TreeProblem, k: int, settings: Settings, clock: Clock) -> Found:
-    return Found(transformations.gct(problem.game, problem.equilibrium, k, settings, clock))
-
-
-def gct_clip(problem: TreeProblem, k: int, settings: Settings, clock: Clock) -> Found:
-    return gct(problem, k, settings.clipped(), clock)
 
 
 def grown(

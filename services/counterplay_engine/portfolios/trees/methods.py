@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from counterplay_engine.portfolios.trees.baselines import action_bias, double_oracle, gct, gct_clip
+from counterplay_engine.portfolios.methods.gct import gct, gct_clip
+from counterplay_engine.portfolios.trees.baselines import action_bias, double_oracle
 from counterplay_engine.portfolios.trees.problem import TreeMethod
 from counterplay_engine.portfolios.trees.search import population, population_mixtures, search
 
