@@ -7,22 +7,19 @@ from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.solver_pb2 import MeasureRequest
 from counterplay_engine.clock import Clock
 from counterplay_engine.games import openspiel
-from counterplay_engine.training import judges
 from counterplay_engine.training.neural.judge import verdict
 from counterplay_engine.training.neural.outsider import Ask, Outsider
 from counterplay_engine.training.neural.simulators.states import StateSimulator
 from counterplay_engine.training.neural.world import one_thread
-from counterplay_engine.training.settings import check_device
 from counterplay_services.members import open_world
-from counterplay_services.solver import put_exploitability
+from counterplay_services.solver import chosen_judge, put_exploitability
 from counterplay_services.storage.library import Library
 
 
 def judge(request: MeasureRequest, ask: Ask, library: Library) -> Result:
     options.settle(request)
-    check_device(request.device)
     game, result = library.get(request.game), Result()
-    chosen = judges.named(request.judge or "standard", options.given(request, "judge_steps"))
+    chosen = chosen_judge(request)
     with one_thread():
         # The responder sees what it would against a network, so that the two figures compare.
         usual = open_world(game, request.device).simulator

@@ -90,12 +90,19 @@ def _given_mixtures(request: MeasureRequest) -> Profile | None:
     return first, second
 
 
+def chosen_judge(request: MeasureRequest) -> judges.Judge:
+    """Refuses an unknown judge or device."""
+    chosen = judges.named(request.judge or "standard", options.given(request, "judge_steps"))
+    check_device(request.device)
+    return chosen
+
+
 def _judge(request: MeasureRequest, game: Game, context: Context) -> Measurement:
     from counterplay_engine.training.neural import judge
     from counterplay_engine.training.neural.play import Roster
     from counterplay_engine.training.neural.world import one_thread
 
-    chosen = judges.named(request.judge or "standard", options.given(request, "judge_steps"))
+    chosen = chosen_judge(request)
     rng, mixtures = np.random.default_rng(request.seed), _given_mixtures(request)
     with one_thread():
         world = members.open_world(game, request.device)
@@ -126,8 +133,7 @@ def prepare_measure(request: MeasureRequest, library: Library) -> Work:
     judged = bool(request.judge or request.judge_steps) or isinstance(game, LargeGame)
     tabular = not request.members.HasField("networks")
     if judged:
-        judges.named(request.judge or "standard", None)
-        check_device(request.device)
+        chosen_judge(request)
         _given_mixtures(request)
         if members.count(request.members) > _MAX_JUDGED:
             raise LimitExceeded(f"a judge takes at most {_MAX_JUDGED:,} members")

@@ -129,21 +129,17 @@ class Network(torch.nn.Module):
         self.w3, self.b3 = parameter(width, actions + 1, 0.0), parameter(1, actions + 1, 0.0)
         self.conditioning = parameter(conditions, width, 0.3)
 
+    def _biases(self, conditions: Tensor) -> Tensor:
+        return torch.addmm(self.b1, conditions, self.conditioning)
+
     def under(self, conditions: Tensor, precision: torch.dtype = torch.float32) -> Conditioned:
         w1, w2, b2, w3 = (part.to(precision) for part in (self.w1, self.w2, self.b2, self.w3))
-        return Conditioned(w1, torch.addmm(self.b1, conditions, self.conditioning), w2, b2, w3, self.b3)
+        return Conditioned(w1, self._biases(conditions), w2, b2, w3, self.b3)
 
     @torch.no_grad()
     def policy(self, condition: Tensor) -> Weights:
         """A copy of the actor under one condition, which then needs nothing but the features."""
-        parts = (
-            self.w1,
-            self.under(condition[None]).biases,
-            self.w2,
-            self.b2,
-            self.w3[:, :-1],
-            self.b3[:, :-1],
-        )
+        parts = self.w1, self._biases(condition[None]), self.w2, self.b2, self.w3[:, :-1], self.b3[:, :-1]
         return Weights(*(part.clone(memory_format=torch.contiguous_format) for part in parts))
 
     @torch.no_grad()

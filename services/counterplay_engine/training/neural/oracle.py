@@ -72,7 +72,8 @@ class NeuralOracle:
     ) -> list[Member]:
         """Several responses are candidates, of which the first gets extra episodes, or a `whole` population."""
         count, most = len(mixtures), self._settings.diversity
-        pool, self._explorer.tuning = count > 1 and not whole, _SHARED_TUNING if whole else TUNING
+        pool = count > 1 and not whole
+        self._explorer.tuning = _SHARED_TUNING if whole else TUNING
         diversities = rng.uniform(0, most, count) * (np.arange(count) > 0) if pool else np.full(count, most)
         tasks = [
             Task(
