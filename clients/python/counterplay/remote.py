@@ -23,6 +23,9 @@ _OPTIONS = [
 ]
 # A server that shuts down cancels its streams.
 _PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED)
+# A gateway whose service dies resets the stream, or ends it with no status. Only gRPC's message tells of it.
+_UNEXPLAINED = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
+_SIGNS_OF_A_CUT = ("RST_STREAM", "Stream removed")
 
 
 def _is_loopback(address: str) -> bool:
@@ -56,8 +59,10 @@ class Remote:
         self._stubs = {name: services.generated(name, "{}Stub")(self._channel) for name in services.NAMES}
 
     def _error(self, error: Any) -> errors.Error:
-        # A stream that is cut in mid-flight, as by a gateway whose service died, ends as an internal error.
-        if error.code() in _PASSING or "RST_STREAM" in (error.details() or ""):
+        cut = error.code() in _UNEXPLAINED and any(
+            sign in (error.details() or "") for sign in _SIGNS_OF_A_CUT
+        )
+        if error.code() in _PASSING or cut:
             return errors.Unavailable(f"cannot reach the services at {self._address}: {error.details()}")
         return errors.from_code(error.code().name, error.details())
 
