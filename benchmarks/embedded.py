@@ -17,7 +17,7 @@ from benchmarks.timing import Row, duration, once, typical
 from counterplay import Client
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria.response import exploitability
-from counterplay_engine.games import named
+from counterplay_engine.games.sources import named
 from tests import references
 
 TREES = {"leduc_poker": (1e-4, 30), "liars_dice": (1e-3, 20)}  # a tolerance, and a budget of OpenSpiel calls

@@ -5,16 +5,16 @@ import tempfile
 import numpy as np
 
 import counterplay
-from counterplay import networks
+from counterplay.policies import networks
 from counterplay_api.v1.common_pb2 import Members
 from counterplay_engine.clock import Clock
-from counterplay_engine.games import named
+from counterplay_engine.games.sources import named
 from counterplay_engine.training.judges import JUDGES
 from counterplay_engine.training.neural import judge
 from counterplay_engine.training.neural.play import Roster
 from counterplay_engine.training.neural.ppo import Tuning
 from counterplay_engine.training.neural.world import one_thread
-from counterplay_services import members
+from counterplay_services.solver import members
 
 # The optimiser settings of Global PSRO's authors: 15 epochs of 2 minibatches. The network is 2 × 128.
 AUTHORS = Tuning(

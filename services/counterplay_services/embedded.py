@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from counterplay_services.desk import Desk
 from counterplay_services.errors import translated
+from counterplay_services.scheduler import Scheduler
 from counterplay_services.storage.artifacts import Artifacts
 
 if TYPE_CHECKING:
-    from counterplay_services.jobs.board import Board
+    from counterplay_services.jobs.manager import JobManager
     from counterplay_services.jobs.threads import Threads
 
 
@@ -22,32 +22,32 @@ class Embedded:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._artifacts = Artifacts(str(home / "artifacts"))
-        self._desk = Desk(self._artifacts, self._open_board, embedded=True)
+        self._scheduler = Scheduler(self._artifacts, self._open_jobs, embedded=True)
         self._threads: Threads | None = None
         self._opening = threading.Lock()
 
-    def _open_board(self) -> "Board":
+    def _open_jobs(self) -> "JobManager":
         from counterplay_services.jobs.threads import Threads
 
         with self._opening:
-            self._threads = self._threads or Threads(self._home, self._artifacts, self._desk.library)
-            return self._threads.board
+            self._threads = self._threads or Threads(self._home, self._artifacts, self._scheduler.game_store)
+            return self._threads.jobs
 
     def call(self, service: str, method: str, request: Any, streamed: bool = False) -> Any:
         with translated():
-            return getattr(self._desk.servicer(service), method)([request] if streamed else request)
+            return getattr(self._scheduler.servicer(service), method)([request] if streamed else request)
 
     def stream(self, service: str, method: str, request: Any) -> Iterator[Any]:
         with translated():
             yield from self.call(service, method, request)
 
     def judge_here(self, request: Any, ask: Any) -> Any:
-        from counterplay_services import python_policies
+        from counterplay_services.solver import python_policies
 
         with translated():
-            return python_policies.judge(request, ask, self._desk.library)
+            return python_policies.judge(request, ask, self._scheduler.game_store)
 
     def close(self) -> None:
         if self._threads:
             self._threads.close()
-        self._threads, self._desk = None, Desk(self._artifacts, self._open_board, embedded=True)
+        self._threads, self._scheduler = None, Scheduler(self._artifacts, self._open_jobs, embedded=True)

@@ -9,16 +9,16 @@ from counterplay_api import arrays, services
 from counterplay_api.v1 import games_pb2, portfolios_pb2, solver_pb2, training_pb2
 from counterplay_api.v1.common_pb2 import GameRef
 from counterplay_services.storage.artifacts import Artifacts
-from counterplay_services.storage.library import Library
+from counterplay_services.storage.games import GameStore
 from counterplay_services.work import Context, prepare
 
 
 def warm(*queues: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        library = Library(Artifacts(folder))
+        game_store = GameStore(Artifacts(folder))
 
         def run(kind: str, request: object) -> GameRef:
-            return prepare(kind, request, library).run(Context()).game.ref
+            return prepare(kind, request, game_store).run(Context()).game.ref
 
         matrix, tree = (run("game", games_pb2.LoadGameRequest(name=name)) for name in ("rps", "kuhn_poker"))
         if "solver" in queues:
@@ -26,7 +26,7 @@ def warm(*queues: str) -> None:
                 run("solve", solver_pb2.SolveRequest(game=tree, method=method))
             run("solve", solver_pb2.SolveRequest(game=matrix))
             measure = solver_pb2.MeasureRequest(game=matrix)
-            thirds = library.get(matrix).form.uniform()[0][None].repeat(2, axis=0)
+            thirds = game_store.get(matrix).form.uniform()[0][None].repeat(2, axis=0)
             arrays.put_pair(measure.members.policies, (thirds, thirds))
             run("measure", measure)
         if "portfolios" in queues:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from counterplay_api.v1.results_pb2 import Point, Result
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays
-from counterplay_services.storage.library import Library
+from counterplay_engine.named_arrays import Arrays
+from counterplay_services.storage.games import GameStore
 
 
 class Context:
@@ -52,20 +52,20 @@ class Kind(NamedTuple):
 
 # Keyed by the fields of Task. Modules load on first use, so that a process pays only for what it does.
 KINDS = {
-    "game": Kind("games", "games"),
-    "solve": Kind("solver", "solver"),
-    "measure": Kind("solver", "solver"),
-    "portfolio": Kind("portfolios", "portfolios"),
-    "evaluate": Kind("portfolios", "portfolios"),
-    "compress": Kind("portfolios", "portfolios"),
-    "study": Kind("portfolios", "studies"),
-    "study_chunk": Kind("portfolios", "studies"),
-    "study_run": Kind("training", "training_studies"),
-    "train": Kind("training", "training"),
+    "game": Kind("games", "games.tasks"),
+    "solve": Kind("solver", "solver.tasks"),
+    "measure": Kind("solver", "solver.measuring"),
+    "portfolio": Kind("portfolios", "portfolios.tasks"),
+    "evaluate": Kind("portfolios", "portfolios.tasks"),
+    "compress": Kind("portfolios", "portfolios.tasks"),
+    "study": Kind("portfolios", "studies.tasks"),
+    "study_chunk": Kind("portfolios", "studies.tasks"),
+    "study_run": Kind("training", "studies.training"),
+    "train": Kind("training", "training.tasks"),
 }
 
 
-def prepare(kind: str, request: Any, library: Library) -> Work:
+def prepare(kind: str, request: Any, game_store: GameStore) -> Work:
     module = importlib.import_module(f"counterplay_services.{KINDS[kind].module}")
-    work: Work = getattr(module, f"prepare_{kind}")(request, library)
+    work: Work = getattr(module, f"prepare_{kind}")(request, game_store)
     return work

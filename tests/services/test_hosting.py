@@ -5,7 +5,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 import counterplay
-from counterplay_services.jobs import board
+from counterplay_services.jobs import manager
 from tests.processes import Stack, certificate, command_line, eventually
 
 TOKEN = "a-token-for-this-test"
@@ -67,7 +67,7 @@ def test_a_guarded_stack_keeps_its_jobs_and_stops_cleanly(tmp_path):
 
 
 def test_a_full_queue_refuses_more(tmp_path, monkeypatch):
-    monkeypatch.setattr(board, "MAX_UNFINISHED", 1)
+    monkeypatch.setattr(manager, "MAX_UNFINISHED", 1)
     with counterplay.connect(home=tmp_path) as client:
         client.train("leduc_poker", members=999)
         with pytest.raises(counterplay.QueueFull):

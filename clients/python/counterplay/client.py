@@ -6,15 +6,19 @@ import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, overload
 
-from counterplay import local, policies, sources
-from counterplay.decoding import decode
+from counterplay import sources
 from counterplay.games import Game
 from counterplay.jobs import Job
-from counterplay.networks import Mixture
-from counterplay.population import Population
-from counterplay.results import Equilibrium, Estimate, Evaluation, Exploitability, Portfolio
-from counterplay.study import Study
-from counterplay.transport import Transport
+from counterplay.policies import encoding as policies
+from counterplay.policies.networks import Mixture
+from counterplay.results.decoding import decode
+from counterplay.results.equilibrium import Equilibrium
+from counterplay.results.exploitability import Estimate, Exploitability
+from counterplay.results.population import Population
+from counterplay.results.portfolio import Evaluation, Portfolio
+from counterplay.results.study import Study
+from counterplay.transport import local
+from counterplay.transport.protocol import Transport
 from counterplay_api import arrays
 from counterplay_api.errors import Error, InvalidInput, NotFound
 from counterplay_api.options import fill
@@ -55,7 +59,7 @@ class Client:
             result.game.ref.CopyFrom(request.game)
         return decode(result, self._transport, game)
 
-    def _aim(self, request: Any, source: Source, inline: bool = True) -> Game | None:
+    def _set_game(self, request: Any, source: Source, inline: bool = True) -> Game | None:
         """Name the game in a request. A table that can travel with it needs no call of its own."""
         if inline and _is_table(source):
             sources.put_matrix(request.game.matrix, source)
@@ -102,7 +106,7 @@ class Client:
     def solve(self, game: Source, *, wait: bool = True, **options: Any) -> Any:
         """An equilibrium, with its exploitability. Options: method, selection, tolerance, time_limit."""
         request = fill(solver_pb2.SolveRequest(), options)
-        return self._submit("solver", "Solve", request, wait, self._aim(request, game, wait))
+        return self._submit("solver", "Solve", request, wait, self._set_game(request, game, wait))
 
     @overload
     def exploitability(
@@ -125,7 +129,7 @@ class Client:
         return measured.value if measured.kind == "exact" else Estimate.of(measured)
 
     def _judge_here(self, game: Game, policy: Any, wait: bool, options: dict[str, Any]) -> Estimate:
-        from counterplay import openspiel
+        from counterplay.policies import openspiel
 
         if not wait:
             raise InvalidInput("a Python policy is judged in this thread, not as a job; drop wait=False")
@@ -149,7 +153,7 @@ class Client:
         With `mixtures`, one for each seat, it is the exploitability of those.
         """
         request, loaded = fill(solver_pb2.MeasureRequest(), options), self.game(game)
-        self._aim(request, loaded)
+        self._set_game(request, loaded)
         policies.put_members(request.members, loaded, members)
         if mixtures is not None:
             pair = sources.numbers(mixtures, "the pair of mixtures")
@@ -186,7 +190,7 @@ class Client:
                 game, request.empirical = population.payoffs, game.kind == "large"
             else:
                 raise InvalidInput(f"in {game.name}, only a trained Population can be compressed")
-        return self._submit("portfolios", "Construct", request, wait, self._aim(request, game, wait))
+        return self._submit("portfolios", "Construct", request, wait, self._set_game(request, game, wait))
 
     @overload
     def evaluate(
@@ -210,7 +214,7 @@ class Client:
             )
         else:
             arrays.put(request.strategies, sources.numbers(strategies, "the portfolio"))
-        return self._submit("portfolios", "Evaluate", request, wait, self._aim(request, game, wait))
+        return self._submit("portfolios", "Evaluate", request, wait, self._set_game(request, game, wait))
 
     def train(
         self,
@@ -232,7 +236,7 @@ class Client:
             request.portfolio.SetInParent()
             fill(request.portfolio, portfolio if isinstance(portfolio, Mapping) else {"k": portfolio})
         loaded = self.game(game)
-        self._aim(request, loaded)
+        self._set_game(request, loaded)
         if initial is None or isinstance(initial, str):
             fill(request, {"initial": initial})
         else:
@@ -288,6 +292,6 @@ def connect(
     """
     if not address:
         return Client(local.embedded(local.data_folder(home)))
-    from counterplay.remote import Remote
+    from counterplay.transport.remote import Remote
 
     return Client(Remote(address, token, tls))

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from counterplay.sources import Floats
-from counterplay.transport import Transport
+from counterplay.transport.protocol import Transport
 from counterplay_api import arrays
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from counterplay.decoding import decode
-from counterplay.output import plain
-from counterplay.population import Point
-from counterplay.results import Portfolio
-from counterplay.transport import Transport
+from counterplay.presentation.output import plain
+from counterplay.results.decoding import decode
+from counterplay.results.population import Point
+from counterplay.results.portfolio import Portfolio
+from counterplay.transport.protocol import Transport
 from counterplay_api.errors import InvalidInput, Timeout
 from counterplay_api.v1 import jobs_pb2, results_pb2
 

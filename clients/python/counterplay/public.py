@@ -1,14 +1,16 @@
 """The names that `import counterplay` offers."""
 
 from counterplay.client import Client, connect
-from counterplay.decoding import load
 from counterplay.games import Game, Infoset
 from counterplay.jobs import Job, Progress
-from counterplay.networks import Network
-from counterplay.population import Point, Population
+from counterplay.policies.networks import Network
 from counterplay.reports import report
-from counterplay.results import CostPoint, Equilibrium, Evaluation, Exploitability, Portfolio
-from counterplay.study import Observation, Study
+from counterplay.results.decoding import load
+from counterplay.results.equilibrium import Equilibrium
+from counterplay.results.exploitability import Exploitability
+from counterplay.results.population import Point, Population
+from counterplay.results.portfolio import CostPoint, Evaluation, Portfolio
+from counterplay.results.study import Observation, Study
 from counterplay_api.errors import (
     ComputationFailed,
     DamagedData,

@@ -6,11 +6,11 @@ import io
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from counterplay import plots
-from counterplay.output import PathLike, Presentable, html_table, printable, writing
-from counterplay.population import Population
-from counterplay.results import Portfolio
-from counterplay.study import Study
+from counterplay.presentation import plots
+from counterplay.presentation.output import PathLike, Presentable, html_table, printable, writing
+from counterplay.results.population import Population
+from counterplay.results.portfolio import Portfolio
+from counterplay.results.study import Study
 from counterplay_api.errors import InvalidInput
 
 _PAGE = """<!doctype html>

@@ -51,20 +51,22 @@ class ConstructRequest(_message.Message):
     def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., options: _Optional[_Union[PortfolioOptions, _Mapping]] = ..., population: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., empirical: _Optional[bool] = ...) -> None: ...
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("submission", "game", "strategies", "file", "utility", "player")
+    __slots__ = ("submission", "game", "strategies", "file", "utility", "player", "time_limit")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     STRATEGIES_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
     UTILITY_FIELD_NUMBER: _ClassVar[int]
     PLAYER_FIELD_NUMBER: _ClassVar[int]
+    TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     game: _common_pb2.GameRef
     strategies: _common_pb2.Array
     file: _common_pb2.File
     utility: str
     player: int
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., strategies: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ..., utility: _Optional[str] = ..., player: _Optional[int] = ...) -> None: ...
+    time_limit: float
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., strategies: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ..., utility: _Optional[str] = ..., player: _Optional[int] = ..., time_limit: _Optional[float] = ...) -> None: ...
 
 class RunStudyRequest(_message.Message):
     __slots__ = ("submission", "preset", "games", "sizes", "k", "rates", "methods", "seeds", "algorithms", "steps", "members")

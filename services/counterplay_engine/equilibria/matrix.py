@@ -6,7 +6,7 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import simplex
 from counterplay_engine.equilibria.lp import OutOfTime
 from counterplay_engine.errors import SolverError
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.kernel import Floats, Ints, kernel
 
 _WORK_PER_SLICE = 200_000_000  # multiply-adds between looks at the clock

@@ -11,9 +11,9 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import lp, sequence_lp
 from counterplay_engine.equilibria.response import back_up
 from counterplay_engine.errors import LimitError
-from counterplay_engine.games.form import Profile, SequenceForm
 from counterplay_engine.games.game import Game
-from counterplay_engine.games.treeplex import Treeplex
+from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
+from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Bools, Floats
 
 MAX_SEQUENCES = 10_002
@@ -87,7 +87,7 @@ def most_entropic(form: SequenceForm, seat: int, plans: Profile, clock: Clock) -
 
     # By complementary slackness, a feasible plan is optimal when it avoids the actions that fall short
     # against the opponent's plan, and leaves no slack on the sequences that the opponent plays.
-    program = sequence_lp.program(own, other, form.payoffs[1 - seat].to_scipy(own.sequences))
+    program = sequence_lp.program(own, other, form.to_scipy(1 - seat))
     usable = np.flatnonzero(own.plan((shortfall[1:] <= _ZERO).astype(float)) + plan > _ZERO)
     matrix = program.matrix[:, np.append(usable, np.arange(own.sequences, program.objective.size))].toarray()
     bound = np.append(other_plan > _ZERO, np.ones(len(matrix) - other.sequences, bool))

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay_engine.games.form import Profile, SequenceForm
-from counterplay_engine.games.rows import Rows, multiply
-from counterplay_engine.games.treeplex import Treeplex, realise
+from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.sequence_form.rows import Rows, multiply
+from counterplay_engine.games.sequence_form.treeplex import Treeplex, realise
 from counterplay_engine.kernel import Floats, kernel
 
+# The rows of a player's state, each indexed by sequence. `_LOCAL` is the current policy.
 _REGRET, _LOCAL, _PLAN, _AVERAGE, _VALUE, _FORECAST = range(6)
 
 
@@ -24,10 +25,10 @@ PREDICTIVE_CFR_PLUS = Rule(discounted=False, predictive=True, power=2.0)
 
 
 @kernel
-def _update(treeplex: Treeplex, payoffs: Rows, own: Floats, other: Floats, rule: Rule, t: int) -> None:
+def _update(treeplex: Treeplex, own: Floats, rule: Rule, t: int) -> None:
+    """One player's iteration t, with the gradient in the state's value row."""
     start, parent = treeplex
     regret, local, value, forecast = own[_REGRET], own[_LOCAL], own[_VALUE], own[_FORECAST]
-    multiply(payoffs, other[_PLAN], value)
     if rule.predictive:
         for s in range(value.size):
             forecast[s] = value[s]
@@ -67,7 +68,8 @@ def _alternate(
 ) -> None:
     for t in range(done + 1, done + count + 1):
         for seat in range(2):
-            _update(treeplexes[seat], payoffs[seat], states[seat], states[1 - seat], rule, t)
+            multiply(payoffs[seat], states[1 - seat][_PLAN], states[seat][_VALUE])
+            _update(treeplexes[seat], states[seat], rule, t)
 
 
 class RegretMinimiser:
@@ -84,9 +86,14 @@ class RegretMinimiser:
         return state
 
     def advance(self, iterations: int) -> None:
-        _alternate(
-            self._form.treeplexes, self._form.payoffs, self._states, self._rule, self._done, iterations
-        )
+        form, states = self._form, self._states
+        if form.payoffs.rows:  # the whole loop is compiled, which a small game needs
+            _alternate(form.treeplexes, form.payoffs.rows, states, self._rule, self._done, iterations)
+        else:
+            for t in range(self._done + 1, self._done + iterations + 1):
+                for seat in SEATS:
+                    form.payoffs.gradient(seat, states[1 - seat][_PLAN], states[seat][_VALUE])
+                    _update(form.treeplexes[seat], states[seat], self._rule, t)
         self._done += iterations
 
     def candidates(self) -> list[Profile]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from counterplay_engine.games.form import Profile, SequenceForm
-from counterplay_engine.games.rows import Rows, multiply
-from counterplay_engine.games.treeplex import Treeplex, realise
+from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
+from counterplay_engine.games.sequence_form.rows import Rows, multiply
+from counterplay_engine.games.sequence_form.treeplex import Treeplex, realise
 from counterplay_engine.kernel import Floats, kernel
+
+_TREMBLE = 1e-10  # below every tolerance
 
 
 @kernel
@@ -35,20 +37,20 @@ def follow_best(treeplex: Treeplex, values: Floats, plan: Floats) -> None:
             plan[best] = 1.0
 
 
-@kernel
-def response_value(treeplex: Treeplex, payoffs: Rows, opponent_plan: Floats) -> float:
-    values = np.empty(treeplex.start[-1])
-    multiply(payoffs, opponent_plan, values)
-    return back_up(treeplex, values)
+def response_value(form: SequenceForm, seat: int, opponent_plan: Floats) -> float:
+    """What the seat's best response wins against the opponent's plan."""
+    return back_up(form.treeplexes[seat], form.gradient(seat, opponent_plan))
 
 
 @kernel
 def _value_against(treeplex: Treeplex, payoffs: Rows, opponent: Treeplex, policy: Floats) -> float:
-    plan = np.empty(policy.size + 1)
+    """`response_value` against a policy in one call, as three calls would cost more than a small game does."""
+    plan, values = np.empty(policy.size + 1), np.empty(treeplex.start[-1])
     for s in range(policy.size):
         plan[s + 1] = policy[s]
     realise(opponent, plan, plan)
-    return response_value(treeplex, payoffs, plan)
+    multiply(payoffs, plan, values)
+    return back_up(treeplex, values)
 
 
 def best_response(treeplex: Treeplex, gradient: Floats) -> Floats:
@@ -62,15 +64,19 @@ def best_response(treeplex: Treeplex, gradient: Floats) -> Floats:
 def tremble(form: SequenceForm, seat: int) -> Floats:
     """A trace of uniform play to add to a gradient, so that a response is sensible where the opponent never goes."""
     opponent = form.treeplexes[1 - seat]
-    return 1e-10 * form.gradient(seat, opponent.plan(opponent.uniform()))
+    against_uniform = form.gradient(seat, opponent.plan(opponent.uniform()))
+    return _TREMBLE * np.clip(against_uniform, -1.0, 1.0)  # an outlier would outweigh the gradient itself
 
 
 def value_bounds(form: SequenceForm, policies: Profile) -> tuple[float, float]:
     """What player 1's policy is sure to win, and the most that player 2's can lose."""
     first, second = form.treeplexes
-    return (
-        -_value_against(second, form.payoffs[1], first, policies[0]),
-        _value_against(first, form.payoffs[0], second, policies[1]),
+    if rows := form.payoffs.rows:
+        return -_value_against(second, rows[1], first, policies[0]), _value_against(
+            first, rows[0], second, policies[1]
+        )
+    return -response_value(form, 1, first.plan(policies[0])), response_value(
+        form, 0, second.plan(policies[1])
     )
 
 

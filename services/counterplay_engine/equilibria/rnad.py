@@ -6,9 +6,9 @@ regularised game's one equilibrium, which then becomes the reference.
 
 import numpy as np
 
-from counterplay_engine.games.form import SEATS, Profile, SequenceForm
-from counterplay_engine.games.rows import Rows, multiply
-from counterplay_engine.games.treeplex import Treeplex, realise
+from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.sequence_form.rows import Rows, multiply
+from counterplay_engine.games.sequence_form.treeplex import Treeplex, realise
 from counterplay_engine.kernel import Floats, kernel
 
 _LOG, _REFERENCE, _LOCAL, _PLAN, _VALUE, _STAKE = range(6)
@@ -19,14 +19,20 @@ _LOWEST_LOG = -25.0  # an action stays close enough to return quickly once it is
 
 
 @kernel
-def _step(treeplex: Treeplex, payoffs: Rows, sizes: Rows, own: Floats, other: Floats) -> None:
+def _step(treeplex: Treeplex, own: Floats, t: int, change: Floats) -> None:
+    """One player's step t, with the gradient and the stakes in the state. `change` may be empty.
+
+    Counterfactual values shrink with the chance of getting there. Measuring them against the payoff at
+    stake, which shrinks alike, lets one rate and one penalty serve the whole tree.
+    """
     start, parent = treeplex
     log, reference, local = own[_LOG], own[_REFERENCE], own[_LOCAL]
     value, stake = own[_VALUE], own[_STAKE]
-    multiply(payoffs, other[_PLAN], value)
-    # Counterfactual values shrink with the chance of getting there. Measuring them against the payoff at
-    # stake, which shrinks alike, lets one rate and one penalty serve the whole tree.
-    multiply(sizes, other[_PLAN], stake)
+    if t % _STEPS_PER_REFERENCE == 0:
+        for s in range(log.size):
+            reference[s] = log[s]
+    for s in range(change.size):
+        change[s] = -local[s + 1]
     for i in range(parent.size - 1, -1, -1):
         first, last = start[i], start[i + 1]
         scale, top, total = 1e-200, -np.inf, 0.0
@@ -47,30 +53,26 @@ def _step(treeplex: Treeplex, payoffs: Rows, sizes: Rows, own: Floats, other: Fl
             local[s] /= total
             log[s] -= normaliser
     realise(treeplex, local, own[_PLAN])
+    for s in range(change.size):
+        change[s] += local[s + 1]
 
 
 @kernel
 def _run(
     treeplexes: tuple[Treeplex, Treeplex],
     payoffs: tuple[Rows, Rows],
-    sizes: tuple[Rows, Rows],
+    sizes: tuple[Rows, ...],
     states: Profile,
     done: int,
     updates: Floats,
 ) -> None:
     """Take a step for each row of `updates`; if it has columns, record player 2's change of policy there."""
-    local = states[1][_LOCAL]
     for t in range(updates.shape[0]):
-        for s in range(updates.shape[1]):
-            updates[t, s] = -local[s + 1]
         for seat in range(2):
-            own = states[seat]
-            if (done + t) % _STEPS_PER_REFERENCE == 0:
-                for s in range(own.shape[1]):
-                    own[_REFERENCE, s] = own[_LOG, s]
-            _step(treeplexes[seat], payoffs[seat], sizes[seat], own, states[1 - seat])
-        for s in range(updates.shape[1]):
-            updates[t, s] += local[s + 1]
+            own, opponent_plan = states[seat], states[1 - seat][_PLAN]
+            multiply(payoffs[seat], opponent_plan, own[_VALUE])
+            multiply(sizes[seat], opponent_plan, own[_STAKE])
+            _step(treeplexes[seat], own, done + t, updates[t] if seat == 1 else updates[t, :0])
 
 
 class RegularisedNashDynamics:
@@ -78,8 +80,7 @@ class RegularisedNashDynamics:
         """`start` must give every action some probability."""
         self._form = form
         self._done = 0
-        first, second = (rows._replace(value=np.abs(rows.value)) for rows in form.payoffs)
-        self._sizes = first, second
+        self._sizes = tuple(rows._replace(value=np.abs(rows.value)) for rows in form.payoffs.rows or ())
         self._states = (
             np.zeros((6, form.treeplexes[0].sequences)),
             np.zeros((6, form.treeplexes[1].sequences)),
@@ -89,7 +90,15 @@ class RegularisedNashDynamics:
             state[_PLAN] = form.treeplexes[seat].plan(policy)
 
     def _fill(self, updates: Floats) -> Floats:
-        _run(self._form.treeplexes, self._form.payoffs, self._sizes, self._states, self._done, updates)
+        form, states = self._form, self._states
+        if form.payoffs.rows:  # the whole loop is compiled, which a small game needs
+            _run(form.treeplexes, form.payoffs.rows, self._sizes, states, self._done, updates)
+        else:
+            for t, change in enumerate(updates, self._done):
+                for seat in SEATS:
+                    form.payoffs.gradient(seat, states[1 - seat][_PLAN], states[seat][_VALUE])
+                    form.payoffs.stakes(seat, states[1 - seat][_PLAN], states[seat][_STAKE])
+                    _step(form.treeplexes[seat], states[seat], t, change if seat == 1 else change[:0])
         self._done += len(updates)
         return updates
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import lp
-from counterplay_engine.games.form import Profile, SequenceForm
-from counterplay_engine.games.treeplex import Treeplex
+from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
+from counterplay_engine.games.sequence_form.treeplex import Treeplex
 
 
 def flow_matrix(treeplex: Treeplex) -> Any:
@@ -43,5 +43,5 @@ def program(own: Treeplex, other: Treeplex, other_payoffs: Any) -> lp.Program:
 
 def solve(form: SequenceForm, clock: Clock) -> Profile:
     first, second = form.treeplexes
-    solution = lp.maximise(program(first, second, form.payoffs[1].to_scipy(first.sequences)), clock)
+    solution = lp.maximise(program(first, second, form.to_scipy(1)), clock)
     return form.policies((solution.primal[: first.sequences], solution.dual[: second.sequences]))

@@ -14,9 +14,9 @@ from counterplay_engine.equilibria.lp import OutOfTime
 from counterplay_engine.equilibria.regret import RegretMinimiser
 from counterplay_engine.equilibria.rnad import RegularisedNashDynamics
 from counterplay_engine.errors import InputError, SolverError, choose
-from counterplay_engine.games.form import Profile, SequenceForm
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.matrix import MatrixGame
+from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
 
 # Tolerances in normalised payoffs, which span 2.
 EXACT = 2e-9

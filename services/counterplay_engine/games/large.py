@@ -2,20 +2,36 @@
 
 from dataclasses import dataclass
 
-from counterplay_engine.errors import LimitError
-from counterplay_engine.games.form import SequenceForm, Units
+from counterplay_engine.errors import InputError, LimitError
+from counterplay_engine.games.game import Game, View
+from counterplay_engine.games.units import Units
+from counterplay_engine.named_arrays import Arrays, pack_json, unpack_json
 
 
 @dataclass(frozen=True)
-class LargeGame:
+class LargeGame(Game):
     name: str
-    units: Units
+    payoff_units: Units
     refusal: str  # why it has no sequence form
 
-    @property
-    def refused(self) -> LimitError:
-        return LimitError(f"{self.refusal}, or train with the ppo oracle, which needs no tree")
+    kind = "large"
+    views = frozenset({View.SIMULATOR})
+    openspiel = True
 
     @property
-    def form(self) -> SequenceForm:
-        raise self.refused
+    def units(self) -> Units:
+        return self.payoff_units
+
+    def lacking(self, view: View) -> InputError:
+        if view is View.SEQUENCE_FORM:
+            return LimitError(f"{self.refusal}, or train with the ppo oracle, which needs no tree")
+        return super().lacking(view)
+
+    def to_arrays(self) -> Arrays:
+        units = [self.units.centre, self.units.scale]
+        return {"about": pack_json({"name": self.name, "units": units, "refusal": self.refusal})}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "LargeGame":
+        about = unpack_json(arrays["about"])
+        return cls(about["name"], Units(*about["units"]), about["refusal"])

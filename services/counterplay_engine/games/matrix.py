@@ -7,8 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from counterplay_engine.errors import InputError, LimitError
-from counterplay_engine.games.form import SequenceForm, Units
+from counterplay_engine.games.game import Game, Matrix, View
+from counterplay_engine.games.sequence_form.form import SequenceForm
+from counterplay_engine.games.sequence_form.infosets import Infoset
+from counterplay_engine.games.units import Units
 from counterplay_engine.kernel import Floats
+from counterplay_engine.named_arrays import Arrays, pack_json, unpack_json
 
 MAX_CELLS = 40_000_000
 MAX_ACTIONS = 1_000_000
@@ -27,10 +31,14 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class MatrixGame:
+class MatrixGame(Game):
     payoffs: Floats  # (m, n), to player 1, in the game's own units
     name: str = "matrix"
     labels: tuple[Sequence[str], Sequence[str]] = ((), ())  # empty where the actions have no names
+
+    kind = "matrix"
+    views = frozenset({View.MATRIX, View.SEQUENCE_FORM})
+    openspiel = False
 
     def __post_init__(self) -> None:
         if self.payoffs.ndim != 2:
@@ -51,7 +59,13 @@ class MatrixGame:
 
     @cached_property
     def units(self) -> Units:
-        return Units.spanning(self.payoffs)
+        # The value lies between what pure strategies guarantee, and a move that nobody plays changes neither.
+        maximin, minimax = self.payoffs.min(axis=1).max(), self.payoffs.max(axis=0).min()
+        return Units.around(self.payoffs, float(maximin), float(minimax))
+
+    @property
+    def matrix(self) -> Matrix:
+        return self
 
     @cached_property
     def normalised(self) -> Floats:
@@ -60,3 +74,22 @@ class MatrixGame:
     @cached_property
     def form(self) -> SequenceForm:
         return SequenceForm.of_matrix(self.normalised)
+
+    @property
+    def policy_lengths(self) -> tuple[int, int]:
+        rows, columns = self.payoffs.shape
+        return rows, columns
+
+    def infosets(self) -> list[list[Infoset]]:
+        return [
+            [Infoset("", labels or [str(action) for action in range(actions)])]
+            for labels, actions in zip(self.labels, self.payoffs.shape, strict=True)
+        ]
+
+    def to_arrays(self) -> Arrays:
+        return {"about": pack_json({"name": self.name, "labels": self.labels}), "payoffs": self.payoffs}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "MatrixGame":
+        about = unpack_json(arrays["about"])
+        return cls(arrays["payoffs"], about["name"], tuple(about["labels"]))

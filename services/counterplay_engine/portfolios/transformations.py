@@ -14,7 +14,7 @@ from counterplay_engine.equilibria.rnad import RegularisedNashDynamics
 from counterplay_engine.equilibria.solve import Equilibrium
 from counterplay_engine.errors import choose
 from counterplay_engine.games.game import Game
-from counterplay_engine.games.treeplex import Treeplex
+from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios.problem import Settings
 
@@ -42,7 +42,7 @@ def _near_equilibrium(game: Game, equilibrium: Equilibrium, epsilon: float) -> F
     low, high = 0.0, 1.0
     for _ in range(40):
         share = (low + high) / 2
-        loss = response_value(form.treeplexes[0], form.payoffs[0], second + share * (worst - second))
+        loss = response_value(form, 0, second + share * (worst - second))
         low, high = (share, high) if loss <= equilibrium.value + epsilon else (low, share)
     return form.treeplexes[1].policy(second + low * (worst - second))
 

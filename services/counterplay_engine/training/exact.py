@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from counterplay_engine.equilibria.response import best_response, tremble
-from counterplay_engine.games.archive import Arrays
-from counterplay_engine.games.form import SEATS, Profile, SequenceForm
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.evaluation.population import Population
+from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
 from counterplay_engine.kernel import Floats
-from counterplay_engine.training.oracle import Measurement
-from counterplay_engine.training.population import Population
+from counterplay_engine.named_arrays import Arrays
 
 
 def _first_actions(form: SequenceForm) -> Profile:

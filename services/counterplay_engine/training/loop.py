@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay_engine.errors import LimitError, choose
-from counterplay_engine.games.archive import Arrays, nest, pack_json, unnest, unpack_json
-from counterplay_engine.games.form import Units
+from counterplay_engine.evaluation.cutting_planes import GAP
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.units import Units
+from counterplay_engine.named_arrays import Arrays, nest, pack_json, unnest, unpack_json
 from counterplay_engine.training.algorithms import ABLATIONS, ALGORITHMS
 from counterplay_engine.training.algorithms.round import Round
-from counterplay_engine.training.cutting_planes import GAP
 from counterplay_engine.training.meta_solvers import META_SOLVERS
 from counterplay_engine.training.meta_solvers.alpharank import MAX_MEMBERS as MAX_ALPHARANK_MEMBERS
-from counterplay_engine.training.oracle import Measurement, Oracle
+from counterplay_engine.training.oracle import Oracle
 from counterplay_engine.training.settings import Settings
 
 

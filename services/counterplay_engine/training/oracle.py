@@ -1,26 +1,19 @@
 """What the PSRO loop needs of whatever finds responses and keeps the population."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from counterplay_engine.games.archive import Arrays
-from counterplay_engine.games.form import Profile
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.kernel import Floats
+from counterplay_engine.named_arrays import Arrays
 
 Member = TypeVar("Member")  # a policy for each seat, in the oracle's own representation
 
 # From the payoff table, (members, members) to the first seat, to each seat's mixture of the members.
 MetaSolver = Callable[[Floats], Profile]
-
-
-class Measurement(NamedTuple):
-    value: float  # population exploitability, normalised
-    mixtures: Profile
-    stderr: float = 0.0
-    judge: str = ""  # for an estimate: who made it, and the steps that its responder trained for
-    judge_steps: int = 0
 
 
 class Oracle(Protocol[Member]):

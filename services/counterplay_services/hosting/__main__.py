@@ -38,10 +38,10 @@ def _check_service(config: Config, arguments: argparse.Namespace) -> None:
 
 
 def _check_worker(config: Config, arguments: argparse.Namespace) -> None:
-    from counterplay_services.jobs.ledger import Ledger
+    from counterplay_services.jobs.statistics import JobStatistics
     from counterplay_services.storage.redis_records import connect
 
-    workers = Ledger(connect(config.redis_url)).workers()
+    workers = JobStatistics(connect(config.redis_url)).workers()
     sys.exit(not any(alive and name.startswith(f"{socket.gethostname()}:") for _, name, alive in workers))
 
 

@@ -13,7 +13,7 @@ import grpc
 from counterplay_api import services, streams
 from counterplay_api.errors import ComputationFailed, Error, Unauthenticated
 from counterplay_services.errors import translated
-from counterplay_services.metrics import RPC_SECONDS, RPCS
+from counterplay_services.monitoring.metrics import RPC_SECONDS, RPCS
 
 log = logging.getLogger(__name__)
 

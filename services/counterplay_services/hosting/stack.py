@@ -100,8 +100,8 @@ def _stop(children: Sequence[_Child]) -> None:
 def _await_workers(
     config: Config, workers: Sequence[_Child], since: float, stopping: threading.Event
 ) -> None:
-    ledger = Broker(config).ledger
-    while len(ledger.workers(since)) < len(workers) and not stopping.wait(0.1):
+    statistics = Broker(config).statistics
+    while len(statistics.workers(since)) < len(workers) and not stopping.wait(0.1):
         if dead := [worker.name for worker in workers if worker.dead]:
             raise Unavailable(f"{dead[0]} could not start")
 

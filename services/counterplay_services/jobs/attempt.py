@@ -13,10 +13,10 @@ from counterplay_api.v1.jobs_pb2 import JOB_STATE_SUCCEEDED
 from counterplay_api.v1.results_pb2 import Point, Result
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays
+from counterplay_engine.named_arrays import Arrays
 from counterplay_services.errors import translated
-from counterplay_services.jobs.board import Board
-from counterplay_services.storage.library import Library
+from counterplay_services.jobs.manager import JobManager
+from counterplay_services.storage.games import GameStore
 from counterplay_services.work import Context, prepare
 
 _REPORT_SECONDS = 0.25
@@ -28,8 +28,10 @@ class _Superseded(BaseException):
 
 
 class Attempt(Context):
-    def __init__(self, board: Board, library: Library, claimed: JobRecord, halt: threading.Event) -> None:
-        self._board, self._library, self._claimed, self._halt = board, library, claimed, halt
+    def __init__(
+        self, jobs: JobManager, game_store: GameStore, claimed: JobRecord, halt: threading.Event
+    ) -> None:
+        self._jobs, self._game_store, self._claimed, self._halt = jobs, game_store, claimed, halt
         self._folder = f"jobs/{claimed.job.id}"
         self._checkpoint, self._writes = claimed.checkpoint, 0
         self._reported = time.monotonic()
@@ -42,31 +44,31 @@ class Attempt(Context):
             raise _Superseded
         if time.monotonic() - self._reported > _REPORT_SECONDS:
             self._reported = time.monotonic()
-            if not self._board.as_attempt(self._claimed, show):
+            if not self._jobs.as_attempt(self._claimed, show):
                 raise _Superseded
 
     def clock(self, limit: float = math.inf) -> Clock:
         return Clock(limit, self._report)
 
     def retitle(self, title: str) -> None:
-        self._board.as_attempt(self._claimed, lambda record: setattr(record.job, "title", title[:200]))
+        self._jobs.as_attempt(self._claimed, lambda record: setattr(record.job, "title", title[:200]))
 
     def inputs(self) -> Sequence[Result]:
-        return [self._board.result(job_id) for job_id in self._claimed.after]
+        return [self._jobs.result(job_id) for job_id in self._claimed.after]
 
     def restore(self) -> Arrays | None:
         return (
-            safetensors.numpy.load(self._board.artifacts.read(self._checkpoint)) if self._checkpoint else None
+            safetensors.numpy.load(self._jobs.artifacts.read(self._checkpoint)) if self._checkpoint else None
         )
 
     def _commit(self, name: str, content: bytes, point_at: Callable[[JobRecord, str], None]) -> str:
         """Write an artifact under a name of this attempt's own, then make the record point at it."""
         self._writes += 1
         key = f"{self._folder}/{name}-{self._claimed.job.attempts}-{self._writes}"
-        self._board.artifacts.write(key, content)
-        if self._board.as_attempt(self._claimed, lambda record: point_at(record, key)):
+        self._jobs.artifacts.write(key, content)
+        if self._jobs.as_attempt(self._claimed, lambda record: point_at(record, key)):
             return key
-        self._board.discard(self._claimed.job.id, key)
+        self._jobs.discard(self._claimed.job.id, key)
         raise _Superseded
 
     def checkpoint(self, state: Arrays, done: float, point: Point | None = None) -> None:
@@ -79,7 +81,7 @@ class Attempt(Context):
         previous = self._checkpoint
         self._checkpoint = self._commit("checkpoint", safetensors.numpy.save(state), advance)
         if previous:
-            self._board.artifacts.remove(previous)
+            self._jobs.artifacts.remove(previous)
         if self._halt.is_set():
             raise _Superseded
 
@@ -88,15 +90,15 @@ class Attempt(Context):
             record.result, record.job.state = key, JOB_STATE_SUCCEEDED
             record.job.done, record.job.note = 1.0, ""
 
-        task = self._board.task(self._claimed)
+        task = self._jobs.task(self._claimed)
         kind = self._claimed.job.kind
         request = getattr(task, kind)
-        result = prepare(kind, request, self._library).timed(self)
+        result = prepare(kind, request, self._game_store).timed(self)
         if hasattr(request, "game"):  # a stored result must lead back to its game
             result.game.ref.CopyFrom(request.game)
         # What lost attempts left behind goes now, while this one holds the lease.
-        if self._claimed.job.attempts > 1 and self._board.as_attempt(self._claimed, lambda record: None):
-            self._board.artifacts.prune(self._folder, {self._claimed.task, self._checkpoint})
+        if self._claimed.job.attempts > 1 and self._jobs.as_attempt(self._claimed, lambda record: None):
+            self._jobs.artifacts.prune(self._folder, {self._claimed.task, self._checkpoint})
         self._commit("result", result.SerializeToString(), succeed)
 
     def run(self, retry: bool) -> None:
@@ -108,9 +110,9 @@ class Attempt(Context):
             pass
         except Error as error:
             if retry and isinstance(error, Unavailable):
-                self._board.lose(self._claimed, str(error))
+                self._jobs.lose(self._claimed, str(error))
             else:
-                self._board.fail(self._claimed, error)
+                self._jobs.fail(self._claimed, error)
         except Exception as error:
             log.exception("job %s failed", self._claimed.job.id)
-            self._board.fail(self._claimed, ComputationFailed(f"{type(error).__name__}: {error}"))
+            self._jobs.fail(self._claimed, ComputationFailed(f"{type(error).__name__}: {error}"))

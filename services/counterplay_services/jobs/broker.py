@@ -1,4 +1,4 @@
-"""The deployed job board: records in Redis, and job ids sent through Celery."""
+"""The deployed job manager: records in Redis, and job ids sent through Celery."""
 
 import json
 import logging
@@ -8,8 +8,8 @@ from kombu.exceptions import OperationalError
 
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.hosting.config import Config
-from counterplay_services.jobs.board import Board
-from counterplay_services.jobs.ledger import Ledger
+from counterplay_services.jobs.manager import JobManager
+from counterplay_services.jobs.statistics import JobStatistics
 from counterplay_services.storage import redis_records
 from counterplay_services.storage.artifacts import Artifacts
 
@@ -26,9 +26,9 @@ class Broker:
 
     def __init__(self, config: Config) -> None:
         self.redis = redis_records.connect(config.redis_url)
-        self.ledger = Ledger(self.redis)
+        self.statistics = JobStatistics(self.redis)
         self.records = redis_records.RedisRecords(self.redis)
-        self.board = Board(self.records, Artifacts(config.artifacts_url), self)
+        self.jobs = JobManager(self.records, Artifacts(config.artifacts_url), self)
         self.celery = Celery("counterplay", broker=config.redis_url, set_as_current=False)
         # Messages are acknowledged on arrival and never redelivered by Celery: leases and the reaper do that.
         self.celery.conf.update(
@@ -61,4 +61,4 @@ class Broker:
         return False
 
     def ended(self, record: JobRecord, outcome: str) -> None:
-        self.ledger.count(record, outcome)
+        self.statistics.count(record, outcome)

@@ -16,17 +16,17 @@ log = logging.getLogger(__name__)
 
 def reap(broker: Broker) -> None:
     """One pass. Any number of reapers may run, as each step checks the record that it changes."""
-    board, now = broker.board, time.time()
+    jobs, now = broker.jobs, time.time()
     in_flight = functools.cache(broker.in_flight)
-    records: list[JobRecord] = board.records.active()
+    records: list[JobRecord] = jobs.records.active()
     for record in records:
         job = record.job
         if job.state == jobs_pb2.JOB_STATE_WAITING:
-            board.advance(job.id)
+            jobs.advance(job.id)
         elif record.due > now:
             continue
         elif job.state == jobs_pb2.JOB_STATE_RUNNING:
-            board.lose(record, "its worker stopped renewing the lease")
+            jobs.lose(record, "its worker stopped renewing the lease")
         elif job.id not in in_flight(record.queue):
             broker.send(record)
 

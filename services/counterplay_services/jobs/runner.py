@@ -16,7 +16,7 @@ from counterplay_services import warm
 from counterplay_services.hosting.config import Config
 from counterplay_services.jobs.attempt import Attempt
 from counterplay_services.jobs.broker import Broker
-from counterplay_services.storage.library import Library
+from counterplay_services.storage.games import GameStore
 
 
 def _listen(claims: "queue.SimpleQueue[JobRecord]") -> None:
@@ -31,13 +31,13 @@ def main(queue_name: str) -> None:
     os.dup2(2, 1)  # libraries that print must not write into the replies
     claims: queue.SimpleQueue[JobRecord] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(claims,), daemon=True).start()
-    board = Broker(Config.from_environment()).board
-    library = Library(board.artifacts)
+    jobs = Broker(Config.from_environment()).jobs
+    game_store = GameStore(jobs.artifacts)
     warm.warm(queue_name)
     while True:
         replies.write("ready\n")
         try:
-            Attempt(board, library, claims.get(), threading.Event()).run(retry=True)
+            Attempt(jobs, game_store, claims.get(), threading.Event()).run(retry=True)
         except Unavailable as error:
             logging.warning("the job is left for the reaper: %s", error)
 

@@ -7,7 +7,7 @@ from counterplay_api.errors import InvalidInput, WrongState
 from counterplay_api.v1 import jobs_pb2
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services.desk import Servicer
+from counterplay_services.scheduler import Servicer
 from counterplay_services.storage.records import ACTIVE
 from counterplay_services.work import prepare
 
@@ -17,24 +17,24 @@ _PAGE_SIZE, _MAX_PAGE_SIZE = 100, 1000
 
 class JobsServicer(Servicer):
     def GetJob(self, request: jobs_pb2.GetJobRequest) -> jobs_pb2.Job:
-        return self.desk.board.get(request.id).job
+        return self.scheduler.jobs.get(request.id).job
 
     def ListJobs(self, request: jobs_pb2.ListJobsRequest) -> jobs_pb2.ListJobsResponse:
-        token, board = request.page_token, self.desk.board
+        token, jobs = request.page_token, self.scheduler.jobs
         if request.page_size < 0 or (token and not (token.isascii() and token.isdigit() and len(token) < 18)):
             raise InvalidInput("give a page size of at least 1, and a page token from the previous page")
         size = min(request.page_size or _PAGE_SIZE, _MAX_PAGE_SIZE)
-        entries = board.records.page(int(token) if token else None, size + 1)
-        page = jobs_pb2.ListJobsResponse(jobs=[board.checked(record).job for _, record in entries[:size]])
+        entries = jobs.records.page(int(token) if token else None, size + 1)
+        page = jobs_pb2.ListJobsResponse(jobs=[jobs.checked(record).job for _, record in entries[:size]])
         for job in page.jobs:
             del job.curve[:-1]
         page.next_page_token = str(entries[size - 1][0]) if len(entries) > size else ""
         return page
 
     def WatchJob(self, request: jobs_pb2.WatchJobRequest) -> Iterator[jobs_pb2.Job]:
-        board, seen, revision, sent = self.desk.board, request.points_seen, -1, 0.0
+        jobs, seen, revision, sent = self.scheduler.jobs, request.points_seen, -1, 0.0
         deadline = time.monotonic() + _WATCH_SECONDS
-        for record in map(board.checked, board.records.follow(request.id)):
+        for record in map(jobs.checked, jobs.records.follow(request.id)):
             # Sending each second, changed or not, lets both ends notice when the other gives up.
             if record.revision != revision or time.monotonic() - sent > 0.9:
                 job, revision, sent = record.job, record.revision, time.monotonic()
@@ -45,12 +45,12 @@ class JobsServicer(Servicer):
                 return
 
     def CancelJob(self, request: jobs_pb2.CancelJobRequest) -> jobs_pb2.Job:
-        self.desk.board.stop(request.id, jobs_pb2.JOB_STATE_CANCELLED)
-        return self.desk.board.get(request.id).job
+        self.scheduler.jobs.stop(request.id, jobs_pb2.JOB_STATE_CANCELLED)
+        return self.scheduler.jobs.get(request.id).job
 
     def _extended_task(self, record: JobRecord, request: jobs_pb2.ResumeJobRequest) -> str:
         """The key of the training task with its budget raised, or nothing if that changes nothing."""
-        task, job = self.desk.board.task(record), record.job
+        task, job = self.scheduler.jobs.task(record), record.job
         if job.kind != "train":
             raise InvalidInput(f"job {job.id} is not a training run, so it has no budget to raise")
         before, lifted = task.SerializeToString(), []
@@ -72,18 +72,18 @@ class JobsServicer(Servicer):
             raise WrongState(
                 f"job {job.id} has not stopped; cancel it, or let it finish, before extending it"
             )
-        prepare("train", task.train, self.desk.library)
-        return self.desk.board.store_task(job.id, task)
+        prepare("train", task.train, self.scheduler.game_store)
+        return self.scheduler.jobs.store_task(job.id, task)
 
     def ResumeJob(self, request: jobs_pb2.ResumeJobRequest) -> jobs_pb2.Job:
-        record = self.desk.board.get(request.id)
+        record = self.scheduler.jobs.get(request.id)
         extending = request.HasField("members") or request.HasField("steps")
-        self.desk.board.resume(request.id, self._extended_task(record, request) if extending else "")
-        return self.desk.board.get(request.id).job
+        self.scheduler.jobs.resume(request.id, self._extended_task(record, request) if extending else "")
+        return self.scheduler.jobs.get(request.id).job
 
     def DeleteJob(self, request: jobs_pb2.DeleteJobRequest) -> jobs_pb2.DeleteJobResponse:
-        self.desk.board.delete(request.id)
+        self.scheduler.jobs.delete(request.id)
         return jobs_pb2.DeleteJobResponse()
 
     def GetResult(self, request: jobs_pb2.GetResultRequest) -> Iterator[Result]:
-        yield self.desk.board.result(request.id)
+        yield self.scheduler.jobs.result(request.id)

@@ -15,9 +15,9 @@ import filelock
 from counterplay_api.errors import Error
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.jobs.attempt import Attempt
-from counterplay_services.jobs.board import Board
+from counterplay_services.jobs.manager import JobManager
 from counterplay_services.storage.artifacts import Artifacts
-from counterplay_services.storage.library import Library
+from counterplay_services.storage.games import GameStore
 from counterplay_services.storage.sqlite_records import SqliteRecords
 
 _CLOSING_SECONDS = 10
@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 class Threads:
     """The process holds a file lock while it lives, so others can tell at once when its jobs are orphaned."""
 
-    def __init__(self, home: Path, artifacts: Artifacts, library: Library) -> None:
+    def __init__(self, home: Path, artifacts: Artifacts, game_store: GameStore) -> None:
         self._locks = home / "owners"
         self._locks.mkdir(parents=True, exist_ok=True)
         self._records = SqliteRecords(home / "jobs.sqlite")
         self.owner = uuid.uuid4().hex
         self._alive = filelock.FileLock(self._locks / self.owner, thread_local=False)
         self._alive.acquire()
-        self.board, self._library = Board(self._records, artifacts, self), library
+        self.jobs, self._game_store = JobManager(self._records, artifacts, self), game_store
         self._waiting: dict[str, deque[str]] = defaultdict(deque)
         self._workers: dict[str, set[threading.Thread]] = defaultdict(set)
         self._guard, self._halt = threading.Lock(), threading.Event()
@@ -58,8 +58,8 @@ class Threads:
     def _work(self, queue: str) -> None:
         while job_id := self._next(queue):
             try:
-                if claimed := self.board.claim(job_id):
-                    Attempt(self.board, self._library, claimed, self._halt).run(retry=False)
+                if claimed := self.jobs.claim(job_id):
+                    Attempt(self.jobs, self._game_store, claimed, self._halt).run(retry=False)
             except Error:
                 # Not even the failure could be recorded. Letting go marks this process's jobs as interrupted.
                 log.exception("cannot record the state of job %s", job_id)

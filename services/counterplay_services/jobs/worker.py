@@ -23,7 +23,7 @@ _BEAT_SECONDS = 5.0
 
 class Supervisor:
     def __init__(self, broker: Broker, config: Config, queue: str) -> None:
-        self._board, self._config, self._queue = broker.board, config, queue
+        self._jobs, self._config, self._queue = broker.jobs, config, queue
         self.stopping = threading.Event()
         self._runner = self._start_runner()
 
@@ -54,14 +54,14 @@ class Supervisor:
             if self.stopping.is_set() or time.monotonic() > give_up:
                 return False
             with contextlib.suppress(Unavailable):
-                if not self._board.as_attempt(claimed, lambda record: None):
+                if not self._jobs.as_attempt(claimed, lambda record: None):
                     give_up = min(give_up, time.monotonic() + _GRACE_SECONDS)
         return bool(replies.readline())
 
     def run(self, job_id: str) -> None:
         if self._runner.poll() is not None:
             self._restart_runner()
-        if self.stopping.is_set() or not (claimed := self._board.claim(job_id)):
+        if self.stopping.is_set() or not (claimed := self._jobs.claim(job_id)):
             return
         assert self._runner.stdin
         with contextlib.suppress(BrokenPipeError):
@@ -70,9 +70,9 @@ class Supervisor:
             return
         self.close()
         if self.stopping.is_set():
-            self._board.release(claimed)
+            self._jobs.release(claimed)
         else:
-            self._board.lose(claimed, f"its process ended with status {self._runner.returncode}")
+            self._jobs.lose(claimed, f"its process ended with status {self._runner.returncode}")
             self._runner = self._start_runner()
 
 
@@ -82,9 +82,9 @@ def work(config: Config, queue: str) -> None:
     supervisor = Supervisor(broker, config, queue)
 
     def keep_beating() -> None:
-        broker.ledger.beat(queue, name)
+        broker.statistics.beat(queue, name)
         while not supervisor.stopping.wait(_BEAT_SECONDS):
-            broker.ledger.beat(queue, name)
+            broker.statistics.beat(queue, name)
 
     def run(job_id: str) -> None:
         supervisor.run(job_id)
@@ -109,4 +109,4 @@ def work(config: Config, queue: str) -> None:
     finally:
         supervisor.stopping.set()
         supervisor.close()
-        broker.ledger.sign_off(queue, name)
+        broker.statistics.sign_off(queue, name)

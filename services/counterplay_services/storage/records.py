@@ -1,4 +1,4 @@
-"""The store of job records, as the job board needs it."""
+"""The store of job records, as the job manager needs it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol

@@ -5,7 +5,7 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria.response import exploitability
 from counterplay_engine.equilibria.solve import solve
 from counterplay_engine.errors import InputError, LimitError
-from counterplay_engine.games import named
+from counterplay_engine.games.sources import named
 from tests import references
 
 

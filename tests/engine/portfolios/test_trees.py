@@ -4,7 +4,7 @@ from open_spiel.python.algorithms.best_response import BestResponsePolicy
 
 import counterplay
 from counterplay_engine.clock import Clock
-from counterplay_engine.games import named, normal_form
+from counterplay_engine.games.sources import named, normal_form
 from counterplay_engine.portfolios.trees.methods import METHODS
 from tests import references
 
@@ -35,7 +35,7 @@ def test_kuhn_agrees_with_its_normal_form(local, player, seed):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_openspiel_confirms_the_cost(local, method):
-    from counterplay.openspiel import VectorPolicy
+    from counterplay.policies.openspiel import VectorPolicy
 
     found = local.portfolio("kuhn_poker", 3, method=method, time_limit=1)
     free = VectorPolicy(found.game, {0: found.strategy})

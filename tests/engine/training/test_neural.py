@@ -6,9 +6,9 @@ from open_spiel.python.algorithms.exploitability import exploitability
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import counterplay
-from counterplay.openspiel import to_vector
+from counterplay.policies.openspiel import to_vector
 from counterplay_engine.clock import Clock
-from counterplay_engine.games import named
+from counterplay_engine.games.sources import named
 from counterplay_engine.training.algorithms import ABLATIONS, ALGORITHMS
 from counterplay_engine.training.neural import experience, fitting, network, ppo, selection, self_play
 from counterplay_engine.training.neural.play import Roster, play

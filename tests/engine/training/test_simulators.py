@@ -5,9 +5,10 @@ import pytest
 import torch
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games import named, openspiel
-from counterplay_engine.games.form import Units
+from counterplay_engine.games import openspiel_rules
 from counterplay_engine.games.large import LargeGame
+from counterplay_engine.games.sources import named
+from counterplay_engine.games.units import Units
 from counterplay_engine.training.neural.simulators.base import draw
 from counterplay_engine.training.neural.simulators.goofspiel import GoofspielSimulator
 from counterplay_engine.training.neural.simulators.states import StateSimulator
@@ -24,7 +25,7 @@ GOOFSPIELS = [
 
 
 def world_of(name, compiled):
-    rules = openspiel.load(name)
+    rules = openspiel_rules.load(name)
     units = Units.spanning(np.array([rules.min_utility(), rules.max_utility()]))
     return World(named.load(name, Clock()) if compiled else LargeGame(name, units, ""), CPU), rules
 

@@ -12,7 +12,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
     # Only now, so that --help need not wait for them.
     from counterplay.cli import commands
-    from counterplay.output import printable
+    from counterplay.presentation.output import printable
 
     try:
         getattr(commands, arguments.command)(arguments)

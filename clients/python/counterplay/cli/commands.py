@@ -5,13 +5,14 @@ import time
 from argparse import Namespace
 from typing import Any
 
-from counterplay import local, reports, sources
+from counterplay import reports, sources
 from counterplay.cli import display
 from counterplay.client import Client, connect
-from counterplay.decoding import load
 from counterplay.jobs import Job
-from counterplay.output import text_table
-from counterplay.population import Point
+from counterplay.presentation.output import text_table
+from counterplay.results.decoding import load
+from counterplay.results.population import Point
+from counterplay.transport import local
 from counterplay_api.errors import InvalidInput, WrongState
 
 

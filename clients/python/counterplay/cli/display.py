@@ -9,11 +9,11 @@ import time
 from argparse import Namespace
 from typing import Any
 
-from counterplay import plots
 from counterplay.jobs import Job, Progress
-from counterplay.output import Presentable, plain, printable, text_table
-from counterplay.population import Point
-from counterplay.results import Portfolio
+from counterplay.presentation import plots
+from counterplay.presentation.output import Presentable, plain, printable, text_table
+from counterplay.results.population import Point
+from counterplay.results.portfolio import Portfolio
 from counterplay_api.errors import InvalidInput
 
 _PROGRESS_SECONDS = 1.0

@@ -7,8 +7,10 @@ from pathlib import PurePath
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.files import arrays, delimited, efg, json_file, nfg, workbook
 from counterplay_engine.games.game import Game
+from counterplay_engine.games.matrix import MatrixGame
+from counterplay_engine.games.tree import TreeGame
 
-READERS: dict[str, Callable[[bytes], Game]] = {
+READERS: dict[str, Callable[[bytes], MatrixGame | TreeGame]] = {
     ".csv": delimited.read,
     ".tsv": delimited.read,
     ".txt": delimited.read,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from counterplay_engine.errors import InputError, LimitError
 from counterplay_engine.games.files import containers
 from counterplay_engine.games.matrix import MAX_CELLS, MatrixGame
-from counterplay_engine.games.tree import check_constant_sum
+from counterplay_engine.games.tree_builder import check_constant_sum
 
 
 def _load(file: IO[bytes]) -> NDArray[Any]:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from counterplay_engine.errors import LimitError
 from counterplay_engine.games.files.gambit import Tokens
-from counterplay_engine.games.tree import MAX_NODES, Infoset, TreeBuilder, TreeGame
+from counterplay_engine.games.sequence_form.infosets import Infoset
+from counterplay_engine.games.tree import TreeGame
+from counterplay_engine.games.tree_builder import MAX_NODES, TreeBuilder
 
 MAX_DEPTH = 10_000
 

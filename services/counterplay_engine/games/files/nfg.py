@@ -7,7 +7,7 @@ import numpy as np
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.files.gambit import Tokens
 from counterplay_engine.games.matrix import MatrixGame, check_shape
-from counterplay_engine.games.tree import check_constant_sum
+from counterplay_engine.games.tree_builder import check_constant_sum
 
 
 def _check_count(what: str, needed: int, given: int) -> None:

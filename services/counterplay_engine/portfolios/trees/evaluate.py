@@ -9,7 +9,7 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import lp, maxent, sequence_lp
 from counterplay_engine.equilibria.solve import ITERATIVE, solve
 from counterplay_engine.errors import choose
-from counterplay_engine.games.normal_form import count_plans, pure_plans
+from counterplay_engine.games.sequence_form.pure_plans import count_plans, pure_plans
 from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios.evaluate import Evaluation
 from counterplay_engine.portfolios.trees.problem import TreeProblem
@@ -48,7 +48,7 @@ def _best_plan(program: lp.Program, problem: TreeProblem, clock: Clock) -> Float
 
 
 def _optimistic(problem: TreeProblem, plans: Floats, clock: Clock) -> Floats:
-    losses = problem.game.form.payoffs[1].to_scipy(problem.free.sequences)
+    losses = problem.game.form.to_scipy(1)
     program = sequence_lp.program(problem.free, problem.bound, losses)
     return _best_plan(_on_face(program, problem, plans, clock), problem, clock)
 

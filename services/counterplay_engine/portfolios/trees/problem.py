@@ -10,10 +10,11 @@ import numpy as np
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria.response import best_response, tremble
 from counterplay_engine.equilibria.solve import Equilibrium, solve
-from counterplay_engine.games.form import SequenceForm
-from counterplay_engine.games.rows import Rows
+from counterplay_engine.games.sequence_form.form import SequenceForm
+from counterplay_engine.games.sequence_form.payoffs import SparsePayoffs
+from counterplay_engine.games.sequence_form.rows import Rows
+from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.games.tree import TreeGame
-from counterplay_engine.games.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios.problem import Found, Settings
 
@@ -38,9 +39,8 @@ class TreeProblem:
     @cached_property
     def game(self) -> TreeGame:
         """With the restricted player in the second seat."""
-        form = self.original.form
-        swapped = SequenceForm(form.treeplexes[::-1], form.payoffs[::-1])
-        return self.original if self.seat == 1 else replace(self.original, form=swapped)
+        swapped = self.original.form.swapped()
+        return self.original if self.seat == 1 else replace(self.original, sequence_form=swapped)
 
     @property
     def free(self) -> Treeplex:
@@ -80,7 +80,10 @@ class TreeProblem:
         """The game in which the restricted player draws one of these plans."""
         wins = np.vstack([np.zeros(self.free.sequences), self.gradients(plans)])
         payoffs = Rows.of(np.ascontiguousarray(wins.T)), Rows.of(-wins)
-        return replace(self.game, form=SequenceForm((self.free, Treeplex.simplex(len(plans))), payoffs))
+        return replace(
+            self.game,
+            sequence_form=SequenceForm((self.free, Treeplex.simplex(len(plans))), SparsePayoffs(*payoffs)),
+        )
 
     def plans(self, policies: Floats) -> Floats:
         return np.array([self.bound.plan(policy) for policy in policies])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.training.algorithms.round import Round
 
 _NEIGHBOURHOOD = 0.1

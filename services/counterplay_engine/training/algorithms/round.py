@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.training.oracle import MetaSolver, Oracle
 from counterplay_engine.training.settings import Settings
 

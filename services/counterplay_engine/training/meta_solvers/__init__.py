@@ -4,8 +4,8 @@ import numpy as np
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria.solve import solve
-from counterplay_engine.games.form import Profile
 from counterplay_engine.games.matrix import MatrixGame
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.kernel import Floats
 from counterplay_engine.training.meta_solvers.alpharank import alpharank
 from counterplay_engine.training.meta_solvers.replicator import projected_replicator_dynamics

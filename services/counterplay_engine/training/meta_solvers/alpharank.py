@@ -3,7 +3,7 @@
 import numpy as np
 
 from counterplay_engine.errors import SolverError
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.kernel import Floats, kernel
 
 MAX_MEMBERS = 300  # the chain has members³ transitions

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from counterplay_engine.games.form import Profile
-from counterplay_engine.games.rows import dot
+from counterplay_engine.games.sequence_form.form import Profile
+from counterplay_engine.games.sequence_form.rows import dot
 from counterplay_engine.kernel import Floats, kernel
 
 

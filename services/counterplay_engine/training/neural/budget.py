@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from counterplay_engine.games.archive import Arrays
+from counterplay_engine.named_arrays import Arrays
 
 _GROWTH = 50  # a phase is at least this fraction of the steps so far, so a long run keeps a small population
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from counterplay_engine.games.form import Profile
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.training.neural.network import Member, Network
 from counterplay_engine.training.neural.simulators.base import Simulator
 from counterplay_engine.training.neural.world import World

@@ -9,9 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays, nest, unnest
-from counterplay_engine.games.form import SEATS, Profile
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.sequence_form.form import SEATS, Profile
 from counterplay_engine.kernel import Floats
+from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.training.judges import JUDGES, Judge
 from counterplay_engine.training.neural.network import Weights, greedy, trimmed
 from counterplay_engine.training.neural.play import Roster, generator_from
@@ -19,7 +20,6 @@ from counterplay_engine.training.neural.ppo import Learner, Tuning
 from counterplay_engine.training.neural.responses import Responder, Task, allot
 from counterplay_engine.training.neural.rm_br import regret_minimise, reopened
 from counterplay_engine.training.neural.simulators.base import Simulator
-from counterplay_engine.training.oracle import Measurement
 
 TUNING = Tuning(soap=False)  # the standard judge is a fixed yardstick, whatever training comes to use
 _STEPS_PER_EPISODE = 40  # the responder is scored on one fresh episode for this many steps of its training

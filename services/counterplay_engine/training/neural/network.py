@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from counterplay_engine.errors import InputError
-from counterplay_engine.games.archive import Arrays
+from counterplay_engine.named_arrays import Arrays
 
 _SHARPNESS = 30.0
 

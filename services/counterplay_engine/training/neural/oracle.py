@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays, nest, unnest
-from counterplay_engine.games.form import Profile
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.kernel import Floats
+from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.training.neural import fitting, network, selection
 from counterplay_engine.training.neural.budget import Budget
 from counterplay_engine.training.neural.diversity import repulsion
@@ -20,7 +21,6 @@ from counterplay_engine.training.neural.responses import Responder, Task
 from counterplay_engine.training.neural.rm_br import Minimax, regret_minimise, reopened
 from counterplay_engine.training.neural.self_play import SelfPlay
 from counterplay_engine.training.neural.world import World
-from counterplay_engine.training.oracle import Measurement
 from counterplay_engine.training.settings import NeuralSettings
 
 TUNING = Tuning(entropy=0.05)  # more than a best response wants, as a stochastic member is harder to exploit

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from counterplay_engine.games.archive import Arrays
+from counterplay_engine.named_arrays import Arrays
 from counterplay_engine.training.neural.experience import Batch
 from counterplay_engine.training.neural.network import Conditioned, Network, Weights
 from counterplay_engine.training.neural.simulators.base import Simulator, pick

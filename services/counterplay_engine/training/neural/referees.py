@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays, nest, unnest
-from counterplay_engine.games.form import Profile
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.evaluation.population import Population, bordered
+from counterplay_engine.games.sequence_form.form import Profile
+from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.training import judges
 from counterplay_engine.training.neural.judge import RunningJudge, verdict
 from counterplay_engine.training.neural.network import Member
 from counterplay_engine.training.neural.play import Roster, generator_from
 from counterplay_engine.training.neural.world import World
-from counterplay_engine.training.oracle import Measurement
-from counterplay_engine.training.population import Population, bordered
 from counterplay_engine.training.settings import NeuralSettings
 
 _RUNNING_SHARE = 16  # the running judge takes one step for this many of training

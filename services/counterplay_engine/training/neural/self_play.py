@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.archive import Arrays, nest, unnest
+from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.training.neural.experience import Batch, Recorder, exploring
 from counterplay_engine.training.neural.network import Member
 from counterplay_engine.training.neural.play import per_episode, play, sampler

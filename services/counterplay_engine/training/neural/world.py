@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import torch
 
 from counterplay_engine.errors import InputError
-from counterplay_engine.games import openspiel
+from counterplay_engine.games import openspiel_rules
 from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.training.neural.simulators.base import Simulator
@@ -42,7 +42,7 @@ def one_thread() -> Iterator[None]:
 
 
 def _simulator(game: TreeGame | LargeGame, device: torch.device) -> Simulator:
-    rules = openspiel.load(game.name) if isinstance(game, LargeGame) or game.openspiel else None
+    rules = openspiel_rules.load(game.name) if isinstance(game, LargeGame) or game.openspiel else None
     if rules and rules.get_type().short_name == "goofspiel":
         return GoofspielSimulator(rules, device)
     if isinstance(game, LargeGame):

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from counterplay_engine.errors import LimitError
-from counterplay_engine.games import openspiel
-from counterplay_engine.games.form import SEATS, Profile
+from counterplay_engine.games import openspiel_rules
+from counterplay_engine.games.sequence_form.form import SEATS, Profile
 from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.training.neural.network import Weights, logits
 from counterplay_engine.training.neural.simulators.base import ILLEGAL
@@ -35,7 +35,7 @@ def _state_after(game: Any, history: Sequence[int]) -> Any:
 class InfosetTable:
     def __init__(self, game: TreeGame, encoding: Encoding, device: torch.device) -> None:
         seats = game.infosets()
-        count, rules = sum(map(len, seats)), openspiel.load(game.name) if game.openspiel else None
+        count, rules = sum(map(len, seats)), openspiel_rules.load(game.name) if game.openspiel else None
         self.actions = rules.num_distinct_actions() if rules else max(len(i.labels) for s in seats for i in s)
         if count * (encoding.features + self.actions) > MAX_NUMBERS:
             raise LimitError(

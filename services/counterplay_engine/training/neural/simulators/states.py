@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from counterplay_engine.games.form import Units
+from counterplay_engine.games.units import Units
 from counterplay_engine.training.neural.simulators.base import ILLEGAL, Simulator, View
 from counterplay_engine.training.neural.simulators.encoding import Encoding
 

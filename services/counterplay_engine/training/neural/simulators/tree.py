@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from counterplay_engine.games.form import SEATS
-from counterplay_engine.games.tree import CHANCE, Nodes, TreeGame
+from counterplay_engine.games.nodes import CHANCE, Nodes
+from counterplay_engine.games.sequence_form.form import SEATS
+from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.kernel import Ints
 from counterplay_engine.training.neural.simulators.base import Simulator, View, pick
 from counterplay_engine.training.neural.simulators.encoding import Encoding

@@ -1,0 +1,1 @@
+"""The policies that users bring and take away."""

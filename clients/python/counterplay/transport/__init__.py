@@ -1,0 +1,1 @@
+"""How the client reaches the servicers: in this process, or over gRPC."""

@@ -1,0 +1,1 @@
+"""Measuring policies and populations, exactly where the game allows it."""

@@ -1,0 +1,131 @@
+"""The least exploitable mixture of one seat's members, kept up to date as members arrive."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay_engine.errors import SolverError
+from counterplay_engine.evaluation import cutting_planes
+from counterplay_engine.evaluation.cutting_planes import Cuts
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.sequence_form.rows import RowStack
+from counterplay_engine.games.sequence_form.treeplex import Treeplex
+from counterplay_engine.kernel import Floats
+from counterplay_engine.named_arrays import Arrays, nest, unnest
+
+_MAX_RESTARTS = 200
+
+
+class Optimum(NamedTuple):
+    mixture: Floats
+    guarantee: float  # what that mixture is sure to win, normalised
+    cuts: Cuts
+
+
+def _resized(array: NDArray[Any], *shape: int) -> NDArray[Any]:
+    out = np.zeros(shape, array.dtype)
+    out[tuple(map(slice, array.shape))] = array
+    return out
+
+
+class Hull:
+    """Each member is known by its gradient: what each of the responder's sequences earns against it."""
+
+    def __init__(self, responder: Treeplex) -> None:
+        self.responder = responder
+        self.gradients = RowStack(responder.sequences)
+        sequences = np.empty((0, cutting_planes.longest_plan(responder)), np.uint32)
+        flags = np.empty(0, np.bool_)
+        cuts = Cuts(sequences, np.empty(0, np.int64), np.empty((0, 0)), np.empty(0), flags, flags)
+        self.optimum = Optimum(np.empty(0), -np.inf, cuts)
+
+    def extend(self, gradients: Iterable[Floats]) -> None:
+        for gradient in gradients:
+            self.gradients.push(gradient)
+        self.optimum = self._solve(-np.inf)
+
+    def optimum_with(self, gradient: Floats, floor: float) -> Optimum:
+        """The optimum if this member joined; or something worse, if that would not guarantee over `floor`."""
+        self.gradients.push(gradient)
+        try:
+            return self._solve(floor)
+        finally:
+            self.gradients.pop()
+
+    def counter(self, optimum: Optimum) -> Floats:
+        """The responder's plan that holds every mixture of the members to the optimum's guarantee."""
+        plan = np.zeros(self.responder.sequences)
+        cutting_planes.mix_cuts(optimum.cuts, plan)
+        return plan
+
+    def save(self) -> Arrays:
+        mixture, guarantee, cuts = self.optimum
+        live = slice(np.count_nonzero(cuts.lengths))
+        sequences, lengths, payoffs, weights, tight, used = cuts
+        cuts = Cuts(sequences[live], lengths[live], payoffs[:, live].copy(), weights[live], tight, used[live])
+        return {"mixture": mixture, "guarantee": np.array([guarantee]), **nest("cuts", cuts._asdict())}
+
+    def restore(self, gradients: Iterable[Floats], arrays: Arrays) -> None:
+        for gradient in gradients:
+            self.gradients.push(gradient)
+        self.optimum = Optimum(
+            arrays["mixture"], float(arrays["guarantee"][0]), Cuts(**unnest("cuts", arrays))
+        )
+
+    def _solve(self, floor: float) -> Optimum:
+        mixture, guarantee, old = self.optimum
+        members = len(self.gradients)
+        slots = 2 * members + 16
+        cuts = Cuts(
+            _resized(old.sequences, slots, old.sequences.shape[1]),
+            _resized(old.lengths, slots),
+            _resized(old.payoffs, members, slots),
+            np.zeros(slots),
+            _resized(old.tight, members),
+            _resized(old.used, slots),
+        )
+        for member in range(mixture.size, members):
+            cutting_planes.price(cuts, member, self.gradients[member])
+        mixture = _resized(mixture, members) if mixture.size else np.full(members, 1 / members)
+        rows = self.gradients.rows
+        # Each restart rebuilds the tableau from the payoffs, which clears its rounding errors.
+        for _ in range(_MAX_RESTARTS):
+            status, guarantee = cutting_planes.tighten(
+                self.responder, rows, cuts, mixture, guarantee, floor, 4 * slots
+            )
+            if status != cutting_planes.UNFINISHED:
+                return Optimum(mixture, guarantee, cuts)
+        raise SolverError(f"the least exploitable mixture of {members} members did not converge")
+
+
+def least_exploitable(hulls: Sequence[Hull]) -> Measurement:
+    first, second = (hull.optimum for hull in hulls)
+    return Measurement(max(-first.guarantee - second.guarantee, 0.0) / 2, (first.mixture, second.mixture))
+
+
+def population_exploitability(form: SequenceForm, members: Sequence[Profile], shared: bool) -> Measurement:
+    """The least exploitability of any mixture of these policies, with one mixture or one for each seat."""
+
+    def gradients(seat: int) -> Iterable[Floats]:
+        return (form.gradient(1 - seat, form.treeplexes[seat].plan(member[seat])) for member in members)
+
+    if not shared:
+        hulls = [Hull(form.treeplexes[1 - seat]) for seat in SEATS]
+        for seat, hull in enumerate(hulls):
+            hull.extend(gradients(seat))
+        return least_exploitable(hulls)
+
+    # One responder plays both seats: its treeplex is the two side by side, sharing the empty sequence.
+    first, second = form.treeplexes
+    offset = np.uint32(first.sequences - 1)
+    start = np.concatenate([first.start, second.start[1:] + offset])
+    hull = Hull(Treeplex(start, np.concatenate([first.parent, second.parent + offset * (second.parent > 0)])))
+    hull.extend(
+        np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2
+        for a, b in zip(gradients(1), gradients(0), strict=True)
+    )
+    mixture, guarantee, _ = hull.optimum
+    return Measurement(max(-guarantee, 0.0), (mixture, mixture))

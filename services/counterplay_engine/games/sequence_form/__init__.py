@@ -1,0 +1,1 @@
+"""The sequence form: strategy spaces, and the payoffs between them."""

@@ -1,0 +1,1 @@
+"""Games by name: generators, and OpenSpiel's games."""

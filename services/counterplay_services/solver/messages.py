@@ -1,0 +1,13 @@
+"""The Solver service's results, as messages."""
+
+from counterplay_api import arrays
+from counterplay_api.v1 import results_pb2
+from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.game import Game
+
+
+def put_exploitability(message: results_pb2.Exploitability, found: Measurement, game: Game) -> None:
+    message.value, message.stderr = game.units.scale * found.value, game.units.scale * found.stderr
+    message.kind = "estimate" if found.judge else "exact"
+    message.judge, message.judge_steps = found.judge, found.judge_steps
+    arrays.put_pair(message.mixtures, found.mixtures)

@@ -1,0 +1,1 @@
+"""Studies, which the Portfolios service runs."""
