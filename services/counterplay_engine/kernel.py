@@ -3,7 +3,6 @@
 import contextlib
 import contextvars
 import functools
-import hashlib
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -14,6 +13,8 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from counterplay_engine.fingerprint import fingerprint
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -23,20 +24,11 @@ Indices = NDArray[np.uint32]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("counterplay")) / "kernels"
-_digests: dict[str, str] = {}
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+# Sums may be reordered and fused, which lets loops use SIMD. Infinities and NaNs keep their meaning.
+_FAST_MATH = ("reassoc", "contract", "nsz")
 _interpreting = contextvars.ContextVar("interpreting", default=False)
 _CONFIGURING = threading.Lock()
-
-
-def _digest(function: Callable[..., Any]) -> str:
-    """A fingerprint of the function's module and of each kernel module that it imports from."""
-    module = function.__module__
-    if module not in _digests:
-        origins = {str(getattr(value, "__module__", "")) for value in function.__globals__.values()}
-        callees = "".join(_digests.get(origin, "") for origin in sorted(origins))
-        source = Path(__file__).read_bytes() + Path(function.__code__.co_filename).read_bytes()
-        _digests[module] = hashlib.sha256(source + callees.encode()).hexdigest()[:16]
-    return _digests[module]
 
 
 class _Kernel:
@@ -44,16 +36,17 @@ class _Kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
-        # numba's own cache misses a change to a callee in another file, so the folder is named after those too.
-        self._function, self._folder = function, _CACHE / _digest(function)
+        self._function = function
 
     @functools.cached_property
     def _compiled(self) -> Any:
         import numba
 
-        jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+        jit = numba.njit(fastmath=set(_FAST_MATH), **_OPTIONS)
+        # numba's own cache misses a change in another file, so each version of a kernel gets its own folder.
+        folder = _CACHE / fingerprint(self._function, f"{_OPTIONS} {_FAST_MATH}")
         with _CONFIGURING:
-            previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
+            previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
             try:
                 return jit(self._function)
             finally:
