@@ -6,8 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-import safetensors.numpy
-
+from counterplay_api import tensors
 from counterplay_api.errors import ComputationFailed, Error, Unavailable
 from counterplay_api.v1.jobs_pb2 import JOB_STATE_SUCCEEDED
 from counterplay_api.v1.results_pb2 import Point, Result
@@ -57,9 +56,7 @@ class Attempt(Context):
         return [self._jobs.result(job_id) for job_id in self._claimed.after]
 
     def restore(self) -> Arrays | None:
-        return (
-            safetensors.numpy.load(self._jobs.artifacts.read(self._checkpoint)) if self._checkpoint else None
-        )
+        return tensors.load(self._jobs.artifacts.read(self._checkpoint)) if self._checkpoint else None
 
     def _commit(self, name: str, content: bytes, point_at: Callable[[JobRecord, str], None]) -> str:
         """Write an artifact under a name of this attempt's own, then make the record point at it."""
@@ -79,7 +76,7 @@ class Attempt(Context):
                 record.job.curve.extend([point] if point else [])
 
         previous = self._checkpoint
-        self._checkpoint = self._commit("checkpoint", safetensors.numpy.save(state), advance)
+        self._checkpoint = self._commit("checkpoint", tensors.save(state), advance)
         if previous:
             self._jobs.artifacts.remove(previous)
         if self._halt.is_set():

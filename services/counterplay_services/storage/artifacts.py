@@ -3,13 +3,13 @@
 import contextlib
 import errno
 import os
-import uuid
 from collections.abc import Collection
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from counterplay_api import envelope
+from counterplay_api.atomic import atomic_write
 from counterplay_api.errors import NotFound
 
 
@@ -35,22 +35,9 @@ class Artifacts:
         if not isinstance(self._files, LocalFileSystem):  # an object store's put is atomic as it is
             self._files.pipe_file(path, envelope.header(payload) + payload)
             return
-        folder, draft = os.path.dirname(path), f"{path}.{uuid.uuid4().hex}.draft"
-        os.makedirs(folder, exist_ok=True)
-        try:
-            with open(draft, "wb") as file:
-                file.writelines([envelope.header(payload), payload])
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-        finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.remove(draft)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with atomic_write(path) as file:
+            file.writelines([envelope.header(payload), payload])
 
     def remove(self, key: str) -> None:
         """Remove a file, or a folder with all that it holds."""

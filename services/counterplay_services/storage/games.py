@@ -4,9 +4,7 @@ import functools
 import hashlib
 import re
 
-import safetensors.numpy
-
-from counterplay_api import arrays
+from counterplay_api import arrays, tensors
 from counterplay_api.errors import InvalidInput, NotFound
 from counterplay_api.v1 import common_pb2, results_pb2
 from counterplay_engine.games import archive
@@ -44,7 +42,7 @@ class GameStore:
     def _read_artifact(self, game_id: str) -> Game:
         if not (re.fullmatch("[0-9a-f]{32}", game_id) and self.has(game_id)):
             raise NotFound(f"there is no stored game {game_id!r}; load the game again")
-        return archive.from_arrays(safetensors.numpy.load(self._artifacts.read(f"games/{game_id}")))
+        return archive.from_arrays(tensors.load(self._artifacts.read(f"games/{game_id}")))
 
     def has(self, game_id: str) -> bool:
         return self._artifacts.exists(f"games/{game_id}")
@@ -61,7 +59,7 @@ class GameStore:
             ref.matrix.MergeFrom(common_pb2.Matrix(name=game.name, row_labels=rows, column_labels=columns))
             arrays.put(ref.matrix.payoffs, game.matrix.payoffs)
             return ref
-        content = safetensors.numpy.save(game.to_arrays())
+        content = tensors.save(game.to_arrays())
         ref.id = game_id or identify(content)
         if not self.has(ref.id):
             self._artifacts.write(f"games/{ref.id}", content)

@@ -1,17 +1,19 @@
 """What all results share: plain-data export, CSV, and tables for a terminal or a notebook."""
 
+import contextlib
 import csv
 import dataclasses
 import html
 import itertools
 import json
 import os
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
 
 import numpy as np
 
 from counterplay import storage
+from counterplay_api.atomic import atomic_write
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.stored_pb2 import SavedResult
@@ -54,9 +56,14 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def writing(path: PathLike, mode: str, **arguments: Any) -> Any:
+@contextlib.contextmanager
+def writing(path: PathLike, mode: str, **arguments: Any) -> Iterator[IO[Any]]:
+    """An atomic write to a file of the user's, with a plain error if it fails."""
     try:
-        return open(path, mode, **arguments)
+        with atomic_write(path, mode, **arguments) as file:
+            yield file
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InvalidInput(f"cannot write {os.fspath(path)}: {error.strerror}") from None
 
