@@ -2,15 +2,23 @@
 
 import abc
 import enum
+import functools
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.sequence_form.form import SequenceForm
 from counterplay_engine.games.sequence_form.infosets import Infoset
+from counterplay_engine.games.simulators.encoding import Reads
+from counterplay_engine.games.tabulation import Probabilities, Tabulation
 from counterplay_engine.games.units import Units
 from counterplay_engine.kernel import Floats
 from counterplay_engine.named_arrays import Arrays
+
+if TYPE_CHECKING:
+    import torch
+
+    from counterplay_engine.games.simulators.base import Simulator
 
 
 class View(enum.Enum):
@@ -79,3 +87,42 @@ class Game(abc.ABC):
     def infosets(self) -> list[list[Infoset]]:
         """Each seat's information sets, in the order of its treeplex."""
         raise self.lacking(View.SEQUENCE_FORM)
+
+    def tabulate(self, probabilities: Probabilities, device: "torch.device") -> Tabulation:
+        """A batched policy's vectors. A game with a sequence form and a simulator overrides this."""
+        raise self.lacking(View.SIMULATOR if self.has(View.SEQUENCE_FORM) else View.SEQUENCE_FORM)
+
+    def rules(self) -> Any:
+        """The OpenSpiel game, or None if this is not one."""
+        if not self.openspiel:
+            return None
+        from counterplay_engine.games import openspiel_rules
+
+        return openspiel_rules.load(self.name)
+
+    def new_simulator(self, device: "torch.device") -> "Simulator":
+        """The game's fastest simulator. A game with that view overrides this, and imports torch only here."""
+        raise self.lacking(View.SIMULATOR)
+
+    def new_keyed_simulator(self, device: "torch.device") -> "Simulator":
+        """A simulator that numbers the information sets, as playing a table of probabilities takes."""
+        raise InputError(f"{self.name} cannot play a table of probabilities; bring the policy as a network")
+
+    def simulator(self, device: "torch.device", reads: Reads = Reads.FEATURES) -> "Simulator":
+        """The fastest simulator that shows what a policy reads. All of a game's give the same features."""
+        fastest = _fastest_simulator(self, device)
+        if reads in fastest.gives:
+            return fastest
+        if reads is Reads.KEYS:
+            return self.new_keyed_simulator(device)
+        if not self.openspiel:
+            raise InputError(f"{self.name} is not an OpenSpiel game, so it has no states to show a policy")
+        from counterplay_engine.games.simulators.states import StateSimulator
+
+        return StateSimulator(self.rules(), fastest.encoding, self.units, device)
+
+
+# Reading a large tree's tensors takes a while, and runs on one game tend to come together.
+@functools.lru_cache(maxsize=1)
+def _fastest_simulator(game: Game, device: "torch.device") -> "Simulator":
+    return game.new_simulator(device)

@@ -1,11 +1,19 @@
 """OpenSpiel games that can be played, but whose trees cannot be compiled."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from counterplay_engine.errors import InputError, LimitError
+from counterplay_engine.games import native
 from counterplay_engine.games.game import Game, View
+from counterplay_engine.games.simulators.encoding import Encoding
 from counterplay_engine.games.units import Units
 from counterplay_engine.named_arrays import Arrays, pack_json, unpack_json
+
+if TYPE_CHECKING:
+    import torch
+
+    from counterplay_engine.games.simulators.base import Simulator
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,7 @@ class LargeGame(Game):
     refusal: str  # why it has no sequence form
 
     kind = "large"
-    views = frozenset({View.SIMULATOR})
+    views = frozenset({View.SIMULATOR, View.BRANCHING})
     openspiel = True
 
     @property
@@ -26,6 +34,14 @@ class LargeGame(Game):
         if view is View.SEQUENCE_FORM:
             return LimitError(f"{self.refusal}, or train with the ppo oracle, which needs no tree")
         return super().lacking(view)
+
+    def new_simulator(self, device: "torch.device") -> "Simulator":
+        from counterplay_engine.games.simulators.states import StateSimulator
+
+        rules = self.rules()
+        if make := native.SIMULATORS.get(rules.get_type().short_name):
+            return make(rules, self.units, device)
+        return StateSimulator(rules, Encoding.plain(rules), self.units, device)
 
     def to_arrays(self) -> Arrays:
         units = [self.units.centre, self.units.scale]

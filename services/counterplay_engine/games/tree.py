@@ -1,11 +1,14 @@
 """Games whose whole tree is compiled."""
 
+import functools
 import json
 import zlib
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from counterplay_engine.games import native
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.nodes import Nodes
 from counterplay_engine.games.sequence_form.form import SEATS, SequenceForm
@@ -13,8 +16,16 @@ from counterplay_engine.games.sequence_form.infosets import Infoset
 from counterplay_engine.games.sequence_form.payoffs import SparsePayoffs
 from counterplay_engine.games.sequence_form.rows import Rows
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
+from counterplay_engine.games.simulators.encoding import Encoding, tensor_sizes
+from counterplay_engine.games.tabulation import Probabilities, Tabulation
 from counterplay_engine.games.units import Units
 from counterplay_engine.named_arrays import Arrays, nest, pack_json, unnest, unpack_json
+
+if TYPE_CHECKING:
+    import torch
+
+    from counterplay_engine.games.simulators.base import Simulator
+    from counterplay_engine.games.simulators.infosets import InfosetTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +38,7 @@ class TreeGame(Game):
     packed_infosets: bytes  # compressed, as they outweigh the sequence form and few calls need them
 
     kind = "tree"
-    views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR})
+    views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR, View.BRANCHING})
 
     @property
     def units(self) -> Units:
@@ -40,6 +51,22 @@ class TreeGame(Game):
     def infosets(self) -> list[list[Infoset]]:
         seats = json.loads(zlib.decompress(self.packed_infosets))
         return [[Infoset(*fields) for fields in seat] for seat in seats]
+
+    def native_simulator(self, device: "torch.device") -> "Simulator | None":
+        rules = self.rules()
+        make = native.SIMULATORS.get(rules.get_type().short_name) if rules else None
+        return make(rules, self.units, device) if make else None
+
+    def new_simulator(self, device: "torch.device") -> "Simulator":
+        return self.native_simulator(device) or self.new_keyed_simulator(device)
+
+    def new_keyed_simulator(self, device: "torch.device") -> "Simulator":
+        from counterplay_engine.games.simulators.tree import TreeSimulator
+
+        return TreeSimulator(self.nodes, self.form, _infoset_table(self, device), self.units)
+
+    def tabulate(self, probabilities: Probabilities, device: "torch.device") -> Tabulation:
+        return _infoset_table(self, device).tabulate(probabilities)
 
     def to_arrays(self) -> Arrays:
         about = {
@@ -66,3 +93,16 @@ class TreeGame(Game):
         )
         nodes, infosets = Nodes(**unnest("nodes", arrays)), arrays["infosets"].tobytes()
         return cls(form, nodes, Units(*about["units"]), about["name"], about["openspiel"], infosets)
+
+
+# A table can take gigabytes, so only the last game's is kept.
+@functools.lru_cache(maxsize=1)
+def _infoset_table(game: TreeGame, device: "torch.device") -> "InfosetTable":
+    from counterplay_engine.games.simulators.infosets import CODE_SIZE, InfosetTable
+
+    rules = game.rules()
+    if simulator := game.native_simulator(device):
+        encoding = simulator.encoding
+    else:
+        encoding = Encoding.plain(rules) if rules and tensor_sizes(rules) else Encoding(CODE_SIZE)
+    return InfosetTable(game.form, game.infosets(), rules, encoding, device)
