@@ -1,14 +1,28 @@
-"""Games with native code. Each is one file, and one line of the registry."""
+"""OpenSpiel games that have code of their own here, and so are exact far past the limit on compiled trees."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from counterplay_engine.errors import InputError
+from counterplay_engine.games.native.game import NativeGame
+from counterplay_engine.games.native.liars_dice.game import liars_dice
+from counterplay_engine.games.native.phantom.game import dark_hex, phantom_ttt
 from counterplay_engine.games.units import Units
+from counterplay_engine.named_arrays import Arrays, unpack_json
 
 if TYPE_CHECKING:
     import torch
 
     from counterplay_engine.games.simulators.base import Simulator
+
+# By OpenSpiel's short name. Each takes the game's full name and its parameters, and returns None if the tree
+# is small enough to compile, if the game is past its own limit, or if it does not support some option.
+NATIVE_GAMES: dict[str, Callable[[str, Mapping[str, Any]], NativeGame | None]] = {
+    "dark_hex": dark_hex,
+    "liars_dice": liars_dice,
+    "phantom_ttt": phantom_ttt,
+}
 
 
 def _goofspiel(rules: Any, units: Units, device: "torch.device") -> "Simulator":
@@ -17,5 +31,30 @@ def _goofspiel(rules: Any, units: Units, device: "torch.device") -> "Simulator":
     return GoofspielSimulator(rules, units, device)
 
 
-# By OpenSpiel's short name. They stand in for the general simulators, in compiled trees and large games alike.
+# Games that have only a simulator of their own, which serves their compiled trees and their large sizes alike.
 SIMULATORS: dict[str, Callable[[Any, Units, "torch.device"], "Simulator"]] = {"goofspiel": _goofspiel}
+
+
+@functools.lru_cache(maxsize=2)  # a game keeps its sequence form, which takes up to a gigabyte
+def _by_name(name: str) -> NativeGame | None:
+    from counterplay_engine.games import openspiel_rules
+
+    rules = openspiel_rules.load(name)
+    return NATIVE_GAMES[rules.get_type().short_name](name, rules.get_parameters())
+
+
+def find(rules: Any) -> NativeGame | None:
+    """The native form of this OpenSpiel game, if it has one. Nothing large is built yet."""
+    if rules.get_type().short_name not in NATIVE_GAMES:
+        return None
+    return _by_name(str(rules).removesuffix("()"))
+
+
+def from_arrays(arrays: Arrays) -> NativeGame:
+    name = unpack_json(arrays["native"])["name"]
+    game = _by_name(name) if name.partition("(")[0] in NATIVE_GAMES else None
+    if game is None:
+        raise InputError(
+            f"{name} was stored as a native game, which it is not in this version; load it again"
+        )
+    return game
