@@ -83,9 +83,7 @@ def _first_sequences(numbering: Numbering, own: int, boards: Ints, tried: Ints, 
     return np.where(view == ABSENT, ABSENT, numbering.first_sequence[view] + action)
 
 
-def in_runs(
-    numbering: Numbering, own: int, boards: Ints, groups: list[tuple[Labels, Ints, Bools]]
-) -> Routes:
+def in_runs(numbering: Numbering, own: int, boards: Ints, groups: list[tuple[Labels, Ints, Bools]]) -> Routes:
     """Arrange routes in runs, and leave out each run that has no route in use.
 
     `boards` gives each label's cell: (boards, labels). Each group has routes of one length, as (routes, tries),
