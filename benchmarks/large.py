@@ -25,7 +25,6 @@ from counterplay_engine.equilibria import regret, response
 from counterplay_engine.equilibria.solve import solve
 from counterplay_engine.games import native, openspiel_rules
 from counterplay_engine.games.native.game import NativeGame
-from counterplay_engine.games.native.tabulation import tabulate
 
 CLASSICAL = ("phantom_ttt", "dark_hex(board_size=3)")
 ABRUPT = ("phantom_ttt(gameversion=abrupt)", "dark_hex(board_size=3,gameversion=adh)")
@@ -79,13 +78,11 @@ def _network(name: str) -> float:
     layers = [layer for shape in shapes for layer in (torch.nn.Linear(*shape), torch.nn.ReLU(inplace=True))]
     network = torch.nn.Sequential(*layers[:-1]).requires_grad_(False)
 
-    def probabilities(observations: np.ndarray, legal: np.ndarray, seat: int) -> np.ndarray:
-        logits = network(torch.from_numpy(observations))
-        return logits.masked_fill_(torch.from_numpy(~legal), -math.inf).softmax(1).numpy()
+    def probabilities(features: torch.Tensor, legal: torch.Tensor, seat: int) -> torch.Tensor:
+        return network(features).masked_fill_(~legal, -math.inf).softmax(1)
 
     def measure() -> float:
-        first, second = (tabulate(game, seat, probabilities, Clock()).policy for seat in (0, 1))
-        return response.exploitability(game.form, (first, second))
+        return response.exploitability(game.form, game.tabulate(probabilities, torch.device("cpu")).policies)
 
     return once(measure)
 

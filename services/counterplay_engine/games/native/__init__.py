@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.native.game import NativeGame
 from counterplay_engine.games.native.liars_dice.game import liars_dice
+from counterplay_engine.games.native.liars_dice.rules import Rules as DiceRules
 from counterplay_engine.games.native.phantom.game import dark_hex, phantom_ttt
 from counterplay_engine.games.units import Units
 from counterplay_engine.named_arrays import Arrays, unpack_json
@@ -48,6 +49,22 @@ def find(rules: Any) -> NativeGame | None:
     if rules.get_type().short_name not in NATIVE_GAMES:
         return None
     return _by_name(str(rules).removesuffix("()"))
+
+
+def simulator_without_tree(rules: Any, units: Units, device: "torch.device") -> "Simulator | None":
+    """The native simulator, if there is one, for a game that is only played.
+
+    That may be Liar's Dice of any size, or a game that an earlier version stored before it was native.
+    """
+    from counterplay_engine.games.native.liars_dice.simulator import LiarsDiceSimulator
+
+    short_name = rules.get_type().short_name
+    if short_name in SIMULATORS:
+        return SIMULATORS[short_name](rules, units, device)
+    if short_name == "liars_dice":
+        return LiarsDiceSimulator(DiceRules.of(rules.get_parameters()), units, device)
+    game = find(rules)
+    return game.new_simulator(device) if game else None
 
 
 def from_arrays(arrays: Arrays) -> NativeGame:

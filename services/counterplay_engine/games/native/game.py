@@ -3,7 +3,7 @@
 import abc
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,27 +11,24 @@ from numpy.typing import NDArray
 from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError, LimitError
 from counterplay_engine.games.game import Game, View
-from counterplay_engine.games.sequence_form.form import SequenceForm
+from counterplay_engine.games.native import tabulation
+from counterplay_engine.games.native.observations import ABSENT, Features, Observations
+from counterplay_engine.games.sequence_form.form import SEATS, SequenceForm
 from counterplay_engine.games.sequence_form.infosets import Infoset
+from counterplay_engine.games.tabulation import Probabilities, Tabulation, state_after
 from counterplay_engine.games.units import Units
-from counterplay_engine.kernel import Bools, Ints
+from counterplay_engine.kernel import Bools, Floats, Ints
 from counterplay_engine.named_arrays import Arrays, pack_json
 
-ABSENT = -1  # in place of a number, where there is no such thing
-
-Features = NDArray[np.float32]
-
-
-class Observations(NamedTuple):
-    features: Features  # (sets, features): OpenSpiel's information-state tensors
-    legal: Bools  # (sets, actions); a policy lists each set's legal actions in this order
+if TYPE_CHECKING:
+    import torch
 
 
 class NativeGame(Game):
     """A game that is won or lost by 1. Its information sets are those of OpenSpiel's tensor."""
 
     kind = "large"
-    views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR})
+    views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR, View.BRANCHING})
     openspiel = True
 
     def __init__(self, name: str, features: int, actions: int) -> None:
@@ -107,6 +104,37 @@ class NativeGame(Game):
         genuine = (self._observe(seat, np.maximum(infosets, 0)).features == features).all(axis=1)
         return np.where(genuine, infosets, ABSENT)
 
+    def look_up(self, seat: int, policy: Floats, features: Features) -> Floats:
+        """What the seat's policy vector plays at these observations: (n, actions)."""
+        infosets = self.locate(seat, features)
+        if (infosets == ABSENT).any():
+            raise InputError(
+                f"observation {infosets.argmin()} is not one at which player {seat + 1} of {self.name} acts"
+            )
+        legal, start = self._observe(seat, infosets).legal, self.form.treeplexes[seat].start
+        sequences = start[infosets, None] + legal.cumsum(axis=1) - 1
+        probabilities = np.zeros(legal.shape)
+        probabilities[legal] = policy[sequences[legal] - 1]  # a policy vector lacks the empty sequence
+        return probabilities
+
+    def tabulate(
+        self,
+        probabilities: Probabilities,
+        device: "torch.device",
+        clock: Clock | None = None,
+        tolerance: float = tabulation.TOLERANCE,
+    ) -> Tabulation:
+        import torch
+
+        def answer(features: Features, legal: Bools, seat: int) -> NDArray[Any]:
+            shown = torch.from_numpy(features).to(device), torch.from_numpy(legal).to(device)
+            return probabilities(*shown, seat).detach().cpu().double().numpy()
+
+        first, second = (
+            tabulation.tabulate(self, seat, answer, clock or Clock(), tolerance) for seat in SEATS
+        )
+        return Tabulation((first.policy, second.policy), max(first.error, second.error))
+
     def infoset_at(self, state: Any) -> int:
         """The set of the player who is to act in this OpenSpiel state."""
         seat = state.current_player()
@@ -130,11 +158,8 @@ class NativeGame(Game):
 
     def infoset(self, seat: int, index: int) -> Infoset:
         """What OpenSpiel calls one state of this set, and its actions."""
-        from counterplay_engine.games import openspiel_rules
-
         actions: Sequence[int] = np.flatnonzero(self.observe(seat, np.array([index])).legal[0]).tolist()
-        history, state = self._history(seat, index), openspiel_rules.load(self.name).new_initial_state()
-        for action in history:
-            state.apply_action(action)
+        history = self._history(seat, index)
+        state = state_after(self.rules(), history)
         labels = [state.action_to_string(seat, action) for action in actions]
         return Infoset(state.information_state_string(seat), labels, actions, history)

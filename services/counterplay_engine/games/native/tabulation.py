@@ -2,25 +2,39 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError
-from counterplay_engine.games.native.game import ABSENT, Features, NativeGame
+from counterplay_engine.games.native.observations import ABSENT, Features, Observations
+from counterplay_engine.games.sequence_form.form import SequenceForm
+from counterplay_engine.games.sequence_form.infosets import Infoset
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Bools, Floats, Ints, kernel
 
 # (observations, legal, seat) -> probabilities, of shapes (n, features), (n, actions) and (n, actions)
-Probabilities = Callable[[Features, Bools, int], NDArray[Any]]
+ArrayPolicy = Callable[[Features, Bools, int], NDArray[Any]]
 
 TOLERANCE = 1e-6  # about what single precision leaves of a network's value anyway
 _SETS_AT_ONCE = 2048  # a small network's activations then stay in the processor's cache
 _BATCHES_PER_REPORT = 64
 _ROUNDING = 0.01  # of a row's sum, which allows for half precision
 _PAYOFF_RANGE = 2.0
+
+
+class NumberedGame(Protocol):
+    """What we need of `NativeGame`."""
+
+    def prepare(self, clock: Clock) -> SequenceForm: ...
+
+    def levels(self, seat: int) -> Ints: ...
+
+    def observe(self, seat: int, infosets: Ints) -> Observations: ...
+
+    def infoset(self, seat: int, index: int) -> Infoset: ...
 
 
 class Table(NamedTuple):
@@ -77,7 +91,7 @@ def _chance_of_a_skipped_set(treeplex: Treeplex, policy: Floats, asked: Bools, c
 
 
 def tabulate(
-    game: NativeGame, seat: int, probabilities: Probabilities, clock: Clock, tolerance: float = TOLERANCE
+    game: NumberedGame, seat: int, probabilities: ArrayPolicy, clock: Clock, tolerance: float = TOLERANCE
 ) -> Table:
     """The seat's policy, with an error of at most `tolerance`.
 

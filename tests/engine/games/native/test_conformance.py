@@ -12,13 +12,15 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import response
 from counterplay_engine.errors import InputError
 from counterplay_engine.games import native
-from counterplay_engine.games.native.game import ABSENT
 from counterplay_engine.games.native.liars_dice import rules as dice
 from counterplay_engine.games.native.liars_dice.game import LiarsDice
+from counterplay_engine.games.native.observations import ABSENT
 from counterplay_engine.games.native.phantom import rules as boards
 from counterplay_engine.games.native.phantom.game import PhantomGame
 from counterplay_engine.games.sequence_form.form import SEATS
 from counterplay_engine.games.sources import openspiel
+from counterplay_engine.games.units import Units
+from tests.engine.games.conformance import CPU, Playout, check_simulator, check_views
 
 
 def small_hex(rows, columns, version):
@@ -124,6 +126,45 @@ def test_a_random_policy_is_as_exploitable_as_in_the_compiled_tree(game):
         translated.append(np.concatenate([by_set[game.infoset_named(seat, each.name)] for each in infosets]))
     expected = response.value_bounds(tree.form, tuple(translated))
     assert response.value_bounds(game.form, policies) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "game", [small_hex(2, 2, "adh"), small_dice(1, 3), small_dice(1, 3, "reset-quantity")]
+)
+def test_every_view_at_a_small_size(game):
+    check_views(game, game.rules())
+
+
+@pytest.mark.parametrize("name", FULL)
+def test_the_simulator_at_full_size(name):
+    rules = pyspiel.load_game(name)
+    check_views(native.find(rules), rules, walk_tree=False)
+
+
+@pytest.mark.parametrize("name", ["liars_dice(numdice=2)", "phantom_ttt"])
+def test_a_game_that_is_only_played_has_its_native_simulator(name):
+    rules = pyspiel.load_game(name)
+    check_simulator(native.simulator_without_tree(rules, Units(0.0, 1.0), CPU), rules)
+
+
+@pytest.mark.parametrize("game", [small_hex(2, 3, "cdh"), small_dice(2, 2)], ids=lambda game: game.name)
+def test_random_play_wins_what_the_tree_says(game):
+    episodes, (payoffs, _) = 4000, walk(game)[0]
+    first, second = game.form.plans(game.form.uniform())
+    paid = Playout.start(game.simulator(CPU), [0, 1] * (episodes // 2)).finish().paid
+    assert paid.mean() == pytest.approx(first @ payoffs @ second, abs=5 / episodes**0.5)
+
+
+@pytest.mark.parametrize("game", [small_hex(2, 3, "adh"), small_dice(2, 2)], ids=lambda game: game.name)
+def test_a_table_answers_observations_as_a_batched_policy(game):
+    for seat, treeplex in enumerate(game.form.treeplexes):
+        policy = random_policy(treeplex, np.random.default_rng(seat))
+        features, legal = game.observe(seat, np.arange(game.infoset_count(seat)))
+        probabilities = game.look_up(seat, policy, features)
+        assert np.array_equal(probabilities[legal], policy)
+        assert not probabilities[~legal].any()
+        with pytest.raises(InputError, match="is not one at which"):
+            game.look_up(seat, policy, 1 - features)
 
 
 @pytest.mark.parametrize("name", FULL)

@@ -7,8 +7,10 @@ Bids are numbered from the lowest, and the call is the action after them. Faces 
 
 import itertools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,13 @@ class Rules:
     dice: int  # for each player
     faces: int
     quantity_first: bool = True  # whether bids rank by quantity and then face, or by face and then quantity
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any]) -> "Rules":
+        """From OpenSpiel's parameters."""
+        return cls(
+            parameters["numdice"], parameters["dice_sides"], parameters["bidding_rule"] == "reset-face"
+        )
 
     @property
     def bids(self) -> int:

@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.native.game import ABSENT, Features, NativeGame, Observations
+from counterplay_engine.games.native.game import NativeGame
+from counterplay_engine.games.native.observations import ABSENT, Features, Observations
 from counterplay_engine.games.native.phantom import infosets as numbers
 from counterplay_engine.games.native.phantom import rules as boards
 from counterplay_engine.games.native.phantom.infosets import Numbering
@@ -16,6 +17,11 @@ from counterplay_engine.games.native.phantom.payoffs import PhantomPayoffs
 from counterplay_engine.games.native.phantom.rules import MAX_CELLS, UNTRIED, Rules
 from counterplay_engine.games.sequence_form.form import SequenceForm
 from counterplay_engine.kernel import Bools, Ints, kernel
+
+if TYPE_CHECKING:
+    import torch
+
+    from counterplay_engine.games.simulators.base import Simulator
 
 _LARGEST_COMPILED_BOARD = 6  # cells; the tree of the next Dark Hex board, 2 × 4, is far past the limit
 # The board, then a count of moves in Dark Hex, and then each try as "seat,cell".
@@ -49,21 +55,26 @@ def _encode(
 class PhantomGame(NativeGame):
     def __init__(self, name: str, rules: Rules) -> None:
         super().__init__(name, rules.features, rules.cells)
-        self.rules = rules
+        self._rules = rules
 
     @functools.cached_property
     def _numberings(self) -> tuple[Numbering, Numbering]:
-        return numbers.number(self.rules, 0), numbers.number(self.rules, 1)
+        return numbers.number(self._rules, 0), numbers.number(self._rules, 1)
 
     def _build(self, clock: Clock) -> SequenceForm:
         first, second = self._numberings
-        payoffs = PhantomPayoffs(self.rules, (first, second), clock)
+        payoffs = PhantomPayoffs(self._rules, (first, second), clock)
         return SequenceForm((numbers.treeplex(first), numbers.treeplex(second)), payoffs)
 
     @property
     def policy_lengths(self) -> tuple[int, int]:
         first, second = (int(numbering.first_sequence[-1]) - 1 for numbering in self._numberings)
         return first, second
+
+    def new_simulator(self, device: "torch.device") -> "Simulator":
+        from counterplay_engine.games.native.phantom.simulator import PhantomSimulator
+
+        return PhantomSimulator(self._rules, self.units, device)
 
     def levels(self, seat: int) -> Ints:
         numbering = self._numberings[seat]
@@ -72,16 +83,16 @@ class PhantomGame(NativeGame):
 
     def _encoded(self, seat: int, placed: Ints, tries: Ints) -> Observations:
         features, legal = np.zeros((placed.size, self.features), np.float32), np.ones(tries.shape, np.bool_)
-        _encode(self.rules.mark_features, self.rules.board_features, seat, placed, tries, features, legal)
+        _encode(self._rules.mark_features, self._rules.board_features, seat, placed, tries, features, legal)
         return Observations(features, legal)
 
     def _observe(self, seat: int, infosets: Ints) -> Observations:
         return self._encoded(seat, *numbers.recall(self._numberings[seat], infosets))
 
     def _locate(self, seat: int, features: Features) -> Ints:
-        cells = self.rules.cells
-        placed = (features[:, self.rules.mark_features[seat]] > 0) @ (1 << np.arange(cells))
-        turns = features[:, self.rules.board_features :].reshape(-1, cells, cells)
+        cells = self._rules.cells
+        placed = (features[:, self._rules.mark_features[seat]] > 0) @ (1 << np.arange(cells))
+        turns = features[:, self._rules.board_features :].reshape(-1, cells, cells)
         tries = np.where(turns.any(axis=2), turns.argmax(axis=2), ABSENT)
         return numbers.locate(self._numberings[seat], placed, tries)
 
@@ -91,16 +102,16 @@ class PhantomGame(NativeGame):
         tries = padded[padded != ABSENT].tolist()
         placements = [cell for cell in tries if placed[0] >> cell & 1]
         misses = [cell for cell in tries if cell not in placements]
-        unseen = self.rules.unseen_stones(seat, boards.mask_of(placements), boards.mask_of(misses))
+        unseen = self._rules.unseen_stones(seat, boards.mask_of(placements), boards.mask_of(misses))
         assert unseen is not None
         opposing = iter([*misses, *unseen, *placements])
         history = [next(opposing)] if seat == 1 else []
         for cell in tries:
-            history += [cell, next(opposing)] if self.rules.abrupt or cell in placements else [cell]
+            history += [cell, next(opposing)] if self._rules.abrupt or cell in placements else [cell]
         return history
 
     def _features_of_name(self, seat: int, name: str) -> Features | None:
-        cells, parts = self.rules.cells, _NAME.fullmatch(name)
+        cells, parts = self._rules.cells, _NAME.fullmatch(name)
         if parts is None:
             return None
         board = parts["board"].replace("\n", "")
@@ -110,8 +121,8 @@ class PhantomGame(NativeGame):
         if len(tries) > cells or max(tries, default=0) >= cells:
             return None
         features = np.zeros(self.features, np.float32)
-        features[self.rules.mark_features[[_MARKS.index(mark) for mark in board], np.arange(cells)]] = 1.0
-        features[[self.rules.board_features + turn * cells + cell for turn, cell in enumerate(tries)]] = 1.0
+        features[self._rules.mark_features[[_MARKS.index(mark) for mark in board], np.arange(cells)]] = 1.0
+        features[[self._rules.board_features + turn * cells + cell for turn, cell in enumerate(tries)]] = 1.0
         return features
 
 

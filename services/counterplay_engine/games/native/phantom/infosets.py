@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay_engine.games.native.game import ABSENT
+from counterplay_engine.games.native.observations import ABSENT
 from counterplay_engine.games.native.phantom.rules import Rules
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Indices, Ints, kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay_engine.games.native.game import ABSENT
+from counterplay_engine.games.native.observations import ABSENT
 from counterplay_engine.games.native.phantom.infosets import Numbering, first_rank
 from counterplay_engine.games.native.phantom.rules import Rules
 from counterplay_engine.kernel import Bools, Indices, Ints, kernel

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay_engine.games.native.game import ABSENT
+from counterplay_engine.games.native.observations import ABSENT
 from counterplay_engine.games.native.phantom.infosets import Numbering
 from counterplay_engine.games.native.phantom.routes import Labels, Routes, Stage, in_runs, openings
 from counterplay_engine.games.native.phantom.rules import Rules
