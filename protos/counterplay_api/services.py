@@ -1,18 +1,15 @@
-"""The services by their short names, which are also the names of their modules and queues."""
+"""The services by their short names. Each but the Jobs service has a queue of the same name."""
 
-import importlib
 from typing import Any
 
-NAMES = ("games", "solver", "portfolios", "training", "jobs")
-QUEUES = NAMES[:-1]
+from counterplay_api.v1 import games_pb2, jobs_pb2, portfolios_pb2, solver_pb2, training_pb2
 
-
-def descriptor(name: str) -> Any:
-    module = importlib.import_module(f"counterplay_api.v1.{name}_pb2")
-    return module.DESCRIPTOR.services_by_name[f"{name.title()}Service"]
-
-
-def generated(name: str, pattern: str) -> Any:
-    """A name from the service's gRPC stubs; {} in `pattern` stands for the service's own name."""
-    module = importlib.import_module(f"counterplay_api.v1.{name}_pb2_grpc")
-    return getattr(module, pattern.format(descriptor(name).name))
+DESCRIPTORS: dict[str, Any] = {
+    "games": games_pb2.DESCRIPTOR.services_by_name["GamesService"],
+    "solver": solver_pb2.DESCRIPTOR.services_by_name["SolverService"],
+    "portfolios": portfolios_pb2.DESCRIPTOR.services_by_name["PortfoliosService"],
+    "training": training_pb2.DESCRIPTOR.services_by_name["TrainingService"],
+    "jobs": jobs_pb2.DESCRIPTOR.services_by_name["JobsService"],
+}
+NAMES = tuple(DESCRIPTORS)
+QUEUES = tuple(name for name in NAMES if name != "jobs")

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from counterplay_services.errors import translated
 from counterplay_services.scheduler import Scheduler
+from counterplay_services.servicers import SERVICERS
 from counterplay_services.storage.artifacts import Artifacts
+from counterplay_services.storage.games import GameStore
+from counterplay_services.tasks import KINDS
 
 if TYPE_CHECKING:
     from counterplay_services.jobs.manager import JobManager
@@ -22,20 +25,24 @@ class Embedded:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._artifacts = Artifacts(str(home / "artifacts"))
-        self._scheduler = Scheduler(self._artifacts, self._open_jobs, embedded=True)
+        self._scheduler = self._new_scheduler()
         self._threads: Threads | None = None
         self._opening = threading.Lock()
+
+    def _new_scheduler(self) -> Scheduler:
+        return Scheduler(KINDS, GameStore(self._artifacts), self._open_jobs, embedded=True)
 
     def _open_jobs(self) -> "JobManager":
         from counterplay_services.jobs.threads import Threads
 
         with self._opening:
-            self._threads = self._threads or Threads(self._home, self._artifacts, self._scheduler.game_store)
+            self._threads = self._threads or Threads(self._home, self._artifacts, self._scheduler.prepare)
             return self._threads.jobs
 
     def call(self, service: str, method: str, request: Any, streamed: bool = False) -> Any:
         with translated():
-            return getattr(self._scheduler.servicer(service), method)([request] if streamed else request)
+            servicer = SERVICERS[service](self._scheduler)
+            return getattr(servicer, method)([request] if streamed else request)
 
     def stream(self, service: str, method: str, request: Any) -> Iterator[Any]:
         with translated():
@@ -50,4 +57,4 @@ class Embedded:
     def close(self) -> None:
         if self._threads:
             self._threads.close()
-        self._threads, self._scheduler = None, Scheduler(self._artifacts, self._open_jobs, embedded=True)
+        self._threads, self._scheduler = None, self._new_scheduler()

@@ -10,7 +10,8 @@ from counterplay_api.v1 import games_pb2, portfolios_pb2, solver_pb2, training_p
 from counterplay_api.v1.common_pb2 import GameRef
 from counterplay_services.storage.artifacts import Artifacts
 from counterplay_services.storage.games import GameStore
-from counterplay_services.work import Context, prepare
+from counterplay_services.tasks import KINDS
+from counterplay_services.work import Context
 
 
 def warm(*queues: str) -> None:
@@ -18,7 +19,7 @@ def warm(*queues: str) -> None:
         game_store = GameStore(Artifacts(folder))
 
         def run(kind: str, request: object) -> GameRef:
-            return prepare(kind, request, game_store).run(Context()).game.ref
+            return KINDS[kind].prepare(request, game_store).run(Context()).game.ref
 
         matrix, tree = (run("game", games_pb2.LoadGameRequest(name=name)) for name in ("rps", "kuhn_poker"))
         if "solver" in queues:

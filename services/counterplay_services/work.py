@@ -1,6 +1,5 @@
 """A request that has passed its checks, and what it can use while it runs."""
 
-import importlib
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from counterplay_services.storage.games import GameStore
 
 
 class Context:
-    """The surroundings of work that is answered at once: nobody listens, and nothing is saved."""
+    """What work can use while it runs. This one, for work that is answered at once, reports and saves nothing."""
 
     def clock(self, limit: float = math.inf) -> Clock:
         return Clock(limit)
@@ -32,11 +31,20 @@ class Context:
         pass
 
 
+class Step(NamedTuple):
+    """What one job is to do."""
+
+    kind: str  # a field of the Task message
+    request: Any
+    queue: str = ""  # where it is not that of its kind
+
+
 class Work(NamedTuple):
     title: str
     run: Callable[[Context], Result]
     small: bool = False  # too quick to be worth queueing
     queue: str = ""  # where it is not that of its kind
+    parts: Callable[[], Sequence[Step]] = tuple  # lists the jobs whose results `run` takes as its inputs
 
     def timed(self, context: Context) -> Result:
         began = time.perf_counter()
@@ -47,25 +55,8 @@ class Work(NamedTuple):
 
 class Kind(NamedTuple):
     queue: str
-    module: str  # its `prepare_<kind>` checks a request and returns its Work
+    prepare: Callable[[Any, GameStore], Work]  # checks a request, and fills in its defaults
 
 
-# Keyed by the fields of Task. Modules load on first use, so that a process pays only for what it does.
-KINDS = {
-    "game": Kind("games", "games.tasks"),
-    "solve": Kind("solver", "solver.tasks"),
-    "measure": Kind("solver", "solver.measuring"),
-    "portfolio": Kind("portfolios", "portfolios.tasks"),
-    "evaluate": Kind("portfolios", "portfolios.tasks"),
-    "compress": Kind("portfolios", "portfolios.tasks"),
-    "study": Kind("portfolios", "studies.tasks"),
-    "study_chunk": Kind("portfolios", "studies.tasks"),
-    "study_run": Kind("training", "studies.training"),
-    "train": Kind("training", "training.tasks"),
-}
-
-
-def prepare(kind: str, request: Any, game_store: GameStore) -> Work:
-    module = importlib.import_module(f"counterplay_services.{KINDS[kind].module}")
-    work: Work = getattr(module, f"prepare_{kind}")(request, game_store)
-    return work
+# Prepares a request of the named kind.
+Prepare = Callable[[str, Any], Work]

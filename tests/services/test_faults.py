@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import counterplay
-from counterplay_services.hosting.config import Config
+from counterplay_services.config import Config
 from counterplay_services.jobs.broker import Broker, queue_name
 from tests.processes import Redis, eventually, free_port, role
 

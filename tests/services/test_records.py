@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from counterplay_api import envelope
 from counterplay_api.errors import DamagedData, NotFound
 from counterplay_api.v1.jobs_pb2 import JOB_STATE_QUEUED, JOB_STATE_SUCCEEDED, Job
 from counterplay_api.v1.stored_pb2 import JobRecord
@@ -59,6 +60,6 @@ def test_paging_following_and_deleting(records):
 
 
 def test_a_newer_record_is_refused(records):
-    records.create([record("a", format=2)])
+    records.create([record("a", format=envelope.FORMAT + 1)])
     with pytest.raises(DamagedData, match="newer"):
         records.get("a")

@@ -12,10 +12,10 @@ from counterplay.results.population import Point
 from counterplay.results.portfolio import Portfolio
 from counterplay.transport.protocol import Transport
 from counterplay_api.errors import InvalidInput, Timeout
+from counterplay_api.states import ACTIVE, state_name
 from counterplay_api.v1 import jobs_pb2, results_pb2
 
 T = TypeVar("T")
-_ACTIVE = (jobs_pb2.JOB_STATE_WAITING, jobs_pb2.JOB_STATE_QUEUED, jobs_pb2.JOB_STATE_RUNNING)
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,6 @@ class Progress:
     state: str
     done: float  # the fraction, or 0 where it is not known
     note: str
-
-
-def _state(message: jobs_pb2.Job) -> str:
-    return jobs_pb2.JobState.Name(message.state).removeprefix("JOB_STATE_").lower()
 
 
 class Job(Generic[T]):
@@ -48,7 +44,7 @@ class Job(Generic[T]):
     @property
     def state(self) -> str:
         """One of waiting, queued, running, succeeded, failed, cancelled and interrupted."""
-        return _state(self._now())
+        return state_name(self._now().state)
 
     @property
     def attempts(self) -> int:
@@ -74,17 +70,20 @@ class Job(Generic[T]):
             for update in self._transport.stream("jobs", "WatchJob", request):
                 seen += len(update.curve)
                 yield update
-                if update.state not in _ACTIVE:
+                if update.state not in ACTIVE:
                     return
                 if time.monotonic() > deadline:
-                    raise Timeout(f"job {self.id} is still {_state(update)} after {timeout:g} s")
+                    raise Timeout(f"job {self.id} is still {state_name(update.state)} after {timeout:g} s")
 
     def watch(self, timeout: float | None = None) -> Iterator[Any]:
         """Follow the job until it stops: each Point of a training run from the first, or else each Progress."""
         last = None
         for update in self._updates(timeout):
             yield from map(Point.of, update.curve)
-            if self.kind != "train" and (now := Progress(_state(update), update.done, update.note)) != last:
+            if (
+                self.kind != "train"
+                and (now := Progress(state_name(update.state), update.done, update.note)) != last
+            ):
                 yield (last := now)
 
     def result_message(self, timeout: float | None = None) -> results_pb2.Result:
@@ -123,7 +122,7 @@ class Job(Generic[T]):
             "id": m.id,
             "kind": m.kind,
             "title": m.title,
-            "state": _state(m),
+            "state": state_name(m.state),
             "created": m.created,
             "done": m.done,
         }

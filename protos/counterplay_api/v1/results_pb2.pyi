@@ -160,7 +160,7 @@ class Population(_message.Message):
     def __init__(self, exploitability: _Optional[_Union[Exploitability, _Mapping]] = ..., curve: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., payoffs: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., policy: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., first_members: _Optional[_Union[Policies, _Mapping]] = ..., second_members: _Optional[_Union[Policies, _Mapping]] = ..., algorithm: _Optional[str] = ..., oracle: _Optional[str] = ..., device: _Optional[str] = ..., meta_exploitability: _Optional[float] = ..., networks: _Optional[_Union[_common_pb2.Networks, _Mapping]] = ..., table_episodes: _Optional[int] = ..., table_stderr: _Optional[float] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("panel", "game", "method", "seed", "x", "k", "value", "lower_bound", "seconds", "stderr", "kind")
+    __slots__ = ("panel", "game", "method", "seed", "x", "k", "value", "lower_bound", "seconds", "stderr", "kind", "axis")
     PANEL_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +172,7 @@ class Observation(_message.Message):
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
+    AXIS_FIELD_NUMBER: _ClassVar[int]
     panel: str
     game: str
     method: str
@@ -183,7 +184,8 @@ class Observation(_message.Message):
     seconds: float
     stderr: float
     kind: str
-    def __init__(self, panel: _Optional[str] = ..., game: _Optional[str] = ..., method: _Optional[str] = ..., seed: _Optional[int] = ..., x: _Optional[float] = ..., k: _Optional[int] = ..., value: _Optional[float] = ..., lower_bound: _Optional[float] = ..., seconds: _Optional[float] = ..., stderr: _Optional[float] = ..., kind: _Optional[str] = ...) -> None: ...
+    axis: str
+    def __init__(self, panel: _Optional[str] = ..., game: _Optional[str] = ..., method: _Optional[str] = ..., seed: _Optional[int] = ..., x: _Optional[float] = ..., k: _Optional[int] = ..., value: _Optional[float] = ..., lower_bound: _Optional[float] = ..., seconds: _Optional[float] = ..., stderr: _Optional[float] = ..., kind: _Optional[str] = ..., axis: _Optional[str] = ...) -> None: ...
 
 class Study(_message.Message):
     __slots__ = ("observations", "x_label", "value_label")

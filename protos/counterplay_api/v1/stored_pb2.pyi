@@ -71,7 +71,7 @@ class Task(_message.Message):
     def __init__(self, game: _Optional[_Union[_games_pb2.LoadGameRequest, _Mapping]] = ..., solve: _Optional[_Union[_solver_pb2.SolveRequest, _Mapping]] = ..., measure: _Optional[_Union[_solver_pb2.MeasureRequest, _Mapping]] = ..., portfolio: _Optional[_Union[_portfolios_pb2.ConstructRequest, _Mapping]] = ..., evaluate: _Optional[_Union[_portfolios_pb2.EvaluateRequest, _Mapping]] = ..., train: _Optional[_Union[_training_pb2.TrainRequest, _Mapping]] = ..., study: _Optional[_Union[_portfolios_pb2.RunStudyRequest, _Mapping]] = ..., study_chunk: _Optional[_Union[StudyChunk, _Mapping]] = ..., compress: _Optional[_Union[_portfolios_pb2.PortfolioOptions, _Mapping]] = ..., study_run: _Optional[_Union[StudyRun, _Mapping]] = ...) -> None: ...
 
 class JobRecord(_message.Message):
-    __slots__ = ("format", "job", "queue", "revision", "after", "next", "part", "task", "checkpoint", "result", "due", "started", "losses", "owner", "checkpointed")
+    __slots__ = ("format", "job", "queue", "revision", "after", "next", "part", "task", "checkpoint", "result", "due", "started", "losses", "owner", "checkpointed", "first_task", "generation", "leader_generation")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
     QUEUE_FIELD_NUMBER: _ClassVar[int]
@@ -87,6 +87,9 @@ class JobRecord(_message.Message):
     LOSSES_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
     CHECKPOINTED_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TASK_FIELD_NUMBER: _ClassVar[int]
+    GENERATION_FIELD_NUMBER: _ClassVar[int]
+    LEADER_GENERATION_FIELD_NUMBER: _ClassVar[int]
     format: int
     job: _jobs_pb2.Job
     queue: str
@@ -102,7 +105,10 @@ class JobRecord(_message.Message):
     losses: int
     owner: str
     checkpointed: float
-    def __init__(self, format: _Optional[int] = ..., job: _Optional[_Union[_jobs_pb2.Job, _Mapping]] = ..., queue: _Optional[str] = ..., revision: _Optional[int] = ..., after: _Optional[_Iterable[str]] = ..., next: _Optional[str] = ..., part: _Optional[bool] = ..., task: _Optional[str] = ..., checkpoint: _Optional[str] = ..., result: _Optional[str] = ..., due: _Optional[float] = ..., started: _Optional[float] = ..., losses: _Optional[int] = ..., owner: _Optional[str] = ..., checkpointed: _Optional[float] = ...) -> None: ...
+    first_task: str
+    generation: int
+    leader_generation: int
+    def __init__(self, format: _Optional[int] = ..., job: _Optional[_Union[_jobs_pb2.Job, _Mapping]] = ..., queue: _Optional[str] = ..., revision: _Optional[int] = ..., after: _Optional[_Iterable[str]] = ..., next: _Optional[str] = ..., part: _Optional[bool] = ..., task: _Optional[str] = ..., checkpoint: _Optional[str] = ..., result: _Optional[str] = ..., due: _Optional[float] = ..., started: _Optional[float] = ..., losses: _Optional[int] = ..., owner: _Optional[str] = ..., checkpointed: _Optional[float] = ..., first_task: _Optional[str] = ..., generation: _Optional[int] = ..., leader_generation: _Optional[int] = ...) -> None: ...
 
 class SavedResult(_message.Message):
     __slots__ = ("result", "details")

@@ -6,7 +6,7 @@ import sys
 
 from counterplay_api import services
 from counterplay_api.errors import Error
-from counterplay_services.hosting.config import Config
+from counterplay_services.config import Config
 
 
 def _service(config: Config, arguments: argparse.Namespace) -> None:
@@ -23,7 +23,7 @@ def _service(config: Config, arguments: argparse.Namespace) -> None:
 
 
 def _worker(config: Config, arguments: argparse.Namespace) -> None:
-    from counterplay_services.jobs.worker import work
+    from counterplay_services.hosting.worker import work
 
     work(config, arguments.queue)
 
@@ -41,7 +41,7 @@ def _check_worker(config: Config, arguments: argparse.Namespace) -> None:
     from counterplay_services.jobs.statistics import JobStatistics
     from counterplay_services.storage.redis_records import connect
 
-    workers = JobStatistics(connect(config.redis_url)).workers()
+    workers = JobStatistics(connect(config.verified_redis_url())).workers()
     sys.exit(not any(alive and name.startswith(f"{socket.gethostname()}:") for _, name, alive in workers))
 
 

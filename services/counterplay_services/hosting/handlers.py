@@ -11,6 +11,7 @@ from typing import Any
 import grpc
 
 from counterplay_api import services, streams
+from counterplay_api.bindings import BINDINGS
 from counterplay_api.errors import ComputationFailed, Error, Unauthenticated
 from counterplay_services.errors import translated
 from counterplay_services.monitoring.metrics import RPC_SECONDS, RPCS
@@ -61,8 +62,8 @@ def _handler(service: str, method: Any, function: Callable[[Any], Any], token: s
 
 
 def add(server: grpc.Server, name: str, servicer: Any, token: str) -> None:
-    methods = services.descriptor(name).methods
+    methods = services.DESCRIPTORS[name].methods
     handlers = {
         method.name: _handler(name, method, getattr(servicer, method.name), token) for method in methods
     }
-    services.generated(name, "add_{}Servicer_to_server")(SimpleNamespace(**handlers), server)
+    BINDINGS[name].add_to_server(SimpleNamespace(**handlers), server)

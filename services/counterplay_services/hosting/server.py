@@ -15,12 +15,15 @@ from grpc_reflection.v1alpha import reflection
 from counterplay_api import services, streams
 from counterplay_api.errors import InvalidInput
 from counterplay_services import warm
+from counterplay_services.config import Config
 from counterplay_services.hosting import handlers
-from counterplay_services.hosting.config import Config
 from counterplay_services.jobs.broker import Broker
 from counterplay_services.jobs.reaper import keep_reaping
 from counterplay_services.monitoring.metrics import JobMetrics
 from counterplay_services.scheduler import Scheduler
+from counterplay_services.servicers import SERVICERS
+from counterplay_services.storage.games import GameStore
+from counterplay_services.tasks import KINDS
 
 _THREADS = 512  # each open watch holds one
 _GRACE_SECONDS = 3
@@ -58,14 +61,15 @@ def serving(
     server = grpc.server(ThreadPoolExecutor(_THREADS), options=options)
     port = _bind(server, config, address(host, port))
     broker, stopping = Broker(config), threading.Event()
-    scheduler = Scheduler(broker.jobs.artifacts, lambda: broker.jobs, embedded=False)
+    scheduler = Scheduler(KINDS, GameStore(broker.jobs.artifacts), lambda: broker.jobs, embedded=False)
     checks = health.HealthServicer()
-    full_names = [services.descriptor(name).full_name for name in names]
+    full_names = [services.DESCRIPTORS[name].full_name for name in names]
     for name, full_name in zip(names, full_names, strict=True):
-        handlers.add(server, name, scheduler.servicer(name), config.token)
+        handlers.add(server, name, SERVICERS[name](scheduler), config.token)
         checks.set(full_name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    everything = [services.descriptor(name).full_name for name in services.NAMES]  # as the gateway offers all
+    # Reflection lists every service, as the gateway offers them all.
+    everything = [descriptor.full_name for descriptor in services.DESCRIPTORS.values()]
     reflection.enable_server_reflection([*everything, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
     warm.warm(*{"solver", "portfolios"}.intersection(names))  # these answer small work themselves
     if "jobs" in names:

@@ -19,8 +19,8 @@ import redis
 
 from counterplay_api import services
 from counterplay_api.errors import InvalidInput, Unavailable
+from counterplay_services.config import Config
 from counterplay_services.hosting import server
-from counterplay_services.hosting.config import Config
 from counterplay_services.jobs.broker import Broker
 
 _STOP_SECONDS = 15

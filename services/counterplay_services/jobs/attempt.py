@@ -14,11 +14,10 @@ from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_engine.clock import Clock
 from counterplay_engine.named_arrays import Arrays
 from counterplay_services.errors import translated
-from counterplay_services.jobs.manager import JobManager
-from counterplay_services.storage.games import GameStore
-from counterplay_services.work import Context, prepare
+from counterplay_services.jobs.manager import MAX_TITLE_LENGTH, JobManager
+from counterplay_services.work import Context, Prepare
 
-_REPORT_SECONDS = 0.25
+_REPORT_SECONDS = 0.25  # each report of progress is a durable write
 log = logging.getLogger(__name__)
 
 
@@ -27,10 +26,8 @@ class _Superseded(BaseException):
 
 
 class Attempt(Context):
-    def __init__(
-        self, jobs: JobManager, game_store: GameStore, claimed: JobRecord, halt: threading.Event
-    ) -> None:
-        self._jobs, self._game_store, self._claimed, self._halt = jobs, game_store, claimed, halt
+    def __init__(self, jobs: JobManager, prepare: Prepare, claimed: JobRecord, halt: threading.Event) -> None:
+        self._jobs, self._prepare, self._claimed, self._halt = jobs, prepare, claimed, halt
         self._folder = f"jobs/{claimed.job.id}"
         self._checkpoint, self._writes = claimed.checkpoint, 0
         self._reported = time.monotonic()
@@ -50,7 +47,9 @@ class Attempt(Context):
         return Clock(limit, self._report)
 
     def retitle(self, title: str) -> None:
-        self._jobs.as_attempt(self._claimed, lambda record: setattr(record.job, "title", title[:200]))
+        self._jobs.as_attempt(
+            self._claimed, lambda record: setattr(record.job, "title", title[:MAX_TITLE_LENGTH])
+        )
 
     def inputs(self) -> Sequence[Result]:
         return [self._jobs.result(job_id) for job_id in self._claimed.after]
@@ -82,20 +81,27 @@ class Attempt(Context):
         if self._halt.is_set():
             raise _Superseded
 
+    def _remove_leftovers(self) -> None:
+        """Remove what earlier attempts wrote. The listing precedes the check of the lease, to spare later files."""
+        needed = {self._claimed.task, self._claimed.first_task, self._checkpoint}
+        leftovers = set(self._jobs.artifacts.keys(self._folder)) - needed
+        if self._jobs.renew(self._claimed):
+            for key in leftovers:
+                self._jobs.artifacts.remove(key)
+
     def _finish(self) -> None:
         def succeed(record: JobRecord, key: str) -> None:
             record.result, record.job.state = key, JOB_STATE_SUCCEEDED
             record.job.done, record.job.note = 1.0, ""
 
-        task = self._jobs.task(self._claimed)
+        task = self._jobs.task(self._claimed.task)
         kind = self._claimed.job.kind
         request = getattr(task, kind)
-        result = prepare(kind, request, self._game_store).timed(self)
+        result = self._prepare(kind, request).timed(self)
         if hasattr(request, "game"):  # a stored result must lead back to its game
             result.game.ref.CopyFrom(request.game)
-        # What lost attempts left behind goes now, while this one holds the lease.
-        if self._claimed.job.attempts > 1 and self._jobs.as_attempt(self._claimed, lambda record: None):
-            self._jobs.artifacts.prune(self._folder, {self._claimed.task, self._checkpoint})
+        if self._claimed.job.attempts > 1:
+            self._remove_leftovers()
         self._commit("result", result.SerializeToString(), succeed)
 
     def run(self, retry: bool) -> None:

@@ -7,7 +7,7 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services.hosting.config import Config
+from counterplay_services.config import Config
 from counterplay_services.jobs.manager import JobManager
 from counterplay_services.jobs.statistics import JobStatistics
 from counterplay_services.storage import redis_records
@@ -25,11 +25,12 @@ class Broker:
     owner = ""  # any worker may run any job
 
     def __init__(self, config: Config) -> None:
-        self.redis = redis_records.connect(config.redis_url)
+        url = config.verified_redis_url()
+        self.redis = redis_records.connect(url)
         self.statistics = JobStatistics(self.redis)
         self.records = redis_records.RedisRecords(self.redis)
         self.jobs = JobManager(self.records, Artifacts(config.artifacts_url), self)
-        self.celery = Celery("counterplay", broker=config.redis_url, set_as_current=False)
+        self.celery = Celery("counterplay", broker=url, set_as_current=False)
         # Messages are acknowledged on arrival and never redelivered by Celery: leases and the reaper do that.
         self.celery.conf.update(
             accept_content=["json"],

@@ -17,8 +17,8 @@ from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.jobs.attempt import Attempt
 from counterplay_services.jobs.manager import JobManager
 from counterplay_services.storage.artifacts import Artifacts
-from counterplay_services.storage.games import GameStore
 from counterplay_services.storage.sqlite_records import SqliteRecords
+from counterplay_services.work import Prepare
 
 _CLOSING_SECONDS = 10
 log = logging.getLogger(__name__)
@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 class Threads:
     """The process holds a file lock while it lives, so others can tell at once when its jobs are orphaned."""
 
-    def __init__(self, home: Path, artifacts: Artifacts, game_store: GameStore) -> None:
+    def __init__(self, home: Path, artifacts: Artifacts, prepare: Prepare) -> None:
         self._locks = home / "owners"
         self._locks.mkdir(parents=True, exist_ok=True)
         self._records = SqliteRecords(home / "jobs.sqlite")
         self.owner = uuid.uuid4().hex
         self._alive = filelock.FileLock(self._locks / self.owner, thread_local=False)
         self._alive.acquire()
-        self.jobs, self._game_store = JobManager(self._records, artifacts, self), game_store
+        self.jobs, self._prepare = JobManager(self._records, artifacts, self), prepare
         self._waiting: dict[str, deque[str]] = defaultdict(deque)
         self._workers: dict[str, set[threading.Thread]] = defaultdict(set)
         self._guard, self._halt = threading.Lock(), threading.Event()
@@ -59,7 +59,7 @@ class Threads:
         while job_id := self._next(queue):
             try:
                 if claimed := self.jobs.claim(job_id):
-                    Attempt(self.jobs, self._game_store, claimed, self._halt).run(retry=False)
+                    Attempt(self.jobs, self._prepare, claimed, self._halt).run(retry=False)
             except Error:
                 # Not even the failure could be recorded. Letting go marks this process's jobs as interrupted.
                 log.exception("cannot record the state of job %s", job_id)

@@ -10,16 +10,16 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from counterplay_api import services
+from counterplay_api.states import ACTIVE, state_name
 from counterplay_api.v1 import jobs_pb2
 from counterplay_api.v1.results_pb2 import Point
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.jobs.broker import Broker
-from counterplay_services.jobs.manager import state_name
 from counterplay_services.jobs.statistics import DURATION_BOUNDS
-from counterplay_services.storage.records import ACTIVE
-from counterplay_services.work import KINDS
+from counterplay_services.tasks import KINDS
 
 MAX_RUNS = 20
+_ESTIMATES = "Where kind is estimate, PE is at least this, and 0 means no exploit found."
 _OUTCOMES = ("succeeded", "failed", "cancelled", "lost")
 
 RPC_SECONDS = prometheus_client.Histogram(
@@ -56,14 +56,14 @@ class JobMetrics(Collector):
         running = [record for record in active if record.job.state == jobs_pb2.JOB_STATE_RUNNING]
         recent = self._records.recent_runs(MAX_RUNS)
         runs = {r.job.id: r for r in (*running, *recent) if r.job.kind == "train"}
-        latest = _gauge("run_exploitability", "A run's latest PE.", "run", "title", "kind")
+        latest = _gauge("run_exploitability", f"A run's latest PE. {_ESTIMATES}", "run", "title", "kind")
         speed = _gauge("run_steps_per_second", "Steps a second in a run's latest round.", "run", "title")
         idle = _gauge("run_idle_seconds", "Time since a running run last finished a round.", "run", "title")
         pace = _gauge("run_round_seconds", "How long a run's latest round took.", "run", "title")
         # A series for each point, so that a scrape gets the whole curve however fast the rounds come.
         curve = _gauge(
             "curve_exploitability",
-            "PE after each round.",
+            f"PE after each round. {_ESTIMATES}",
             "run",
             "title",
             "kind",

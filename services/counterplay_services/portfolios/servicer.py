@@ -10,6 +10,7 @@ from counterplay_api.v1.portfolios_pb2 import (
     RunStudyRequest,
 )
 from counterplay_services.scheduler import Servicer
+from counterplay_services.work import Step
 
 
 class PortfoliosServicer(Servicer):
@@ -20,7 +21,4 @@ class PortfoliosServicer(Servicer):
         return self.scheduler.accept("evaluate", streams.merge(pieces, streams.MAX_UPLOAD_BYTES))
 
     def RunStudy(self, request: RunStudyRequest) -> Outcome:
-        from counterplay_services.studies import tasks as studies
-
-        title = studies.prepare_study(request, self.scheduler.game_store).title
-        return Outcome(job=self.scheduler.jobs.submit("study", request, title, parts=studies.chunks(request)))
+        return self.scheduler.submit(Step("study", request), self.scheduler.prepare("study", request))

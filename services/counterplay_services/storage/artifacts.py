@@ -1,9 +1,7 @@
 """Immutable files under an fsspec URL: a folder, a shared volume or an object store."""
 
-import contextlib
 import errno
 import os
-from collections.abc import Collection
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
@@ -48,8 +46,11 @@ class Artifacts:
             if not isinstance(error, FileNotFoundError) and error.errno != errno.ENOTEMPTY:
                 raise
 
-    def prune(self, folder: str, keep: Collection[str]) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            for path in self._files.ls(self._path(folder), detail=False):
-                if (key := f"{folder}/{path.rpartition('/')[2]}") not in keep:
-                    self.remove(key)
+    def keys(self, folder: str) -> list[str]:
+        """The keys of what a folder holds."""
+        self._files.invalidate_cache()  # an object store's client remembers listings
+        try:
+            paths = self._files.ls(self._path(folder), detail=False)
+        except FileNotFoundError:
+            return []
+        return [f"{folder}/{path.rpartition('/')[2]}" for path in paths]

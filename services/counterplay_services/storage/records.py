@@ -7,10 +7,7 @@ from google.protobuf.message import DecodeError
 
 from counterplay_api import envelope
 from counterplay_api.errors import DamagedData, NotFound
-from counterplay_api.v1 import jobs_pb2
 from counterplay_api.v1.stored_pb2 import JobRecord
-
-ACTIVE = (jobs_pb2.JOB_STATE_WAITING, jobs_pb2.JOB_STATE_QUEUED, jobs_pb2.JOB_STATE_RUNNING)
 
 # Edits a record in place, and says whether it did. It may be called again if another writer gets in first.
 Change = Callable[[JobRecord], bool]

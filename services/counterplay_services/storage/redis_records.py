@@ -9,8 +9,9 @@ from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
 from counterplay_api.errors import Unavailable
+from counterplay_api.states import ACTIVE
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services.storage.records import ACTIVE, Change, changed, decode
+from counterplay_services.storage.records import Change, changed, decode
 
 _ACTIVE, _LISTED, _POSITION = "counterplay:active", "counterplay:listed", "counterplay:position"
 _RUNS = "counterplay:runs"

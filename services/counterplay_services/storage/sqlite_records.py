@@ -10,8 +10,9 @@ from filelock import FileLock
 
 from counterplay_api import envelope
 from counterplay_api.errors import DamagedData, Unavailable
+from counterplay_api.states import ACTIVE
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services.storage.records import ACTIVE, Change, changed, decode
+from counterplay_services.storage.records import Change, changed, decode
 
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;

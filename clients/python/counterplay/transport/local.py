@@ -1,4 +1,4 @@
-"""The SDK's one door to the services package, opened only for embedded mode and for serving."""
+"""The SDK's only imports of the services package, which are made for embedded mode and for serving."""
 
 import importlib.util
 import os
@@ -33,15 +33,16 @@ def embedded(home: Path) -> Transport:
 
 def serve(settings: Settings, host: str, port: int, metrics_port: int | None, workers: int) -> None:
     _check_installed()
-    from counterplay_services.hosting import config, stack
+    from counterplay_services.config import Config
+    from counterplay_services.hosting import stack
 
-    stack.serve(data_folder(), config.Config.from_environment(**settings), host, port, metrics_port, workers)
+    stack.serve(data_folder(), Config.from_environment(**settings), host, port, metrics_port, workers)
 
 
 def work(settings: Settings, queue: str) -> None:
     _check_installed()
-    from counterplay_services.hosting.config import Config
-    from counterplay_services.jobs import worker
+    from counterplay_services.config import Config
+    from counterplay_services.hosting import worker
 
     config = Config.from_environment(**settings)
     config.check_stores()

@@ -1,4 +1,4 @@
-"""How the client reaches the servicers: in this process, or over gRPC."""
+"""What the client needs of a transport."""
 
 from collections.abc import Iterator
 from typing import Any, Protocol

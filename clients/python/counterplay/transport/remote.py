@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 import grpc
 
-from counterplay_api import errors, services, streams
+from counterplay_api import errors, streams
+from counterplay_api.bindings import BINDINGS
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ _OPTIONS = [
     ("grpc.max_reconnect_backoff_ms", 1000),
 ]
 # A server that shuts down cancels its streams.
-_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED)
+_TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED)
 # A gateway whose service dies resets the stream, or ends it with no status. Only gRPC's message tells of it.
 _UNEXPLAINED = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
 _SIGNS_OF_A_CUT = ("RST_STREAM", "Stream removed")
@@ -56,13 +57,13 @@ class Remote:
         )
         self._address, self._patience = address, _FIRST_CONTACT_SECONDS
         self._metadata = [("authorization", f"Bearer {token}")] if token else None
-        self._stubs = {name: services.generated(name, "{}Stub")(self._channel) for name in services.NAMES}
+        self._stubs = {name: binding.stub(self._channel) for name, binding in BINDINGS.items()}
 
     def _error(self, error: Any) -> errors.Error:
         cut = error.code() in _UNEXPLAINED and any(
             sign in (error.details() or "") for sign in _SIGNS_OF_A_CUT
         )
-        if error.code() in _PASSING or cut:
+        if error.code() in _TRANSIENT or cut:
             return errors.Unavailable(f"cannot reach the services at {self._address}: {error.details()}")
         return errors.from_code(error.code().name, error.details())
 
@@ -101,7 +102,7 @@ class Remote:
             yield first
             yield from rest
         except grpc.RpcError as failure:
-            # After a passing failure the stream just ends, and the watcher asks again from where it was.
+            # After a transient failure the stream just ends, and the watcher asks again from where it was.
             if not isinstance(error := self._error(failure), errors.Unavailable):
                 raise error from None
         finally:

@@ -12,8 +12,8 @@ import threading
 
 from counterplay_api.errors import Unavailable
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services import warm
-from counterplay_services.hosting.config import Config
+from counterplay_services import tasks, warm
+from counterplay_services.config import Config
 from counterplay_services.jobs.attempt import Attempt
 from counterplay_services.jobs.broker import Broker
 from counterplay_services.storage.games import GameStore
@@ -32,12 +32,12 @@ def main(queue_name: str) -> None:
     claims: queue.SimpleQueue[JobRecord] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(claims,), daemon=True).start()
     jobs = Broker(Config.from_environment()).jobs
-    game_store = GameStore(jobs.artifacts)
+    prepare = tasks.preparer(GameStore(jobs.artifacts))
     warm.warm(queue_name)
     while True:
         replies.write("ready\n")
         try:
-            Attempt(jobs, game_store, claims.get(), threading.Event()).run(retry=True)
+            Attempt(jobs, prepare, claims.get(), threading.Event()).run(retry=True)
         except Unavailable as error:
             logging.warning("the job is left for the reaper: %s", error)
 

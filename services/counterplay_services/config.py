@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import urllib.parse
 from dataclasses import asdict, dataclass
 
 from counterplay_api.errors import InvalidInput
@@ -18,6 +19,7 @@ class Config:
     token: str = ""
     tls_cert: str = ""
     tls_key: str = ""
+    redis_ca: str = ""  # the certificate of a private authority that signed Redis's
 
     @classmethod
     def from_environment(cls, **given: str | None) -> "Config":
@@ -32,9 +34,31 @@ class Config:
     def check_stores(self) -> None:
         if not (self.redis_url.startswith(("redis://", "rediss://")) and self.artifacts_url):
             raise InvalidInput(
-                "give a redis:// URL and an artifact URL, as --redis and --artifacts or as "
+                "give a redis:// or rediss:// URL and an artifact URL, as --redis and --artifacts or as "
                 "COUNTERPLAY_REDIS_URL and COUNTERPLAY_ARTIFACTS_URL"
             )
+
+    def verified_redis_url(self) -> str:
+        """The URL, with the options by which every client checks Redis's certificate and name before it logs in.
+
+        Unless told to, Celery checks neither, and older versions of redis-py do not check the name. Both read these
+        options from the URL, where an operator's own come first.
+        """
+        url = urllib.parse.urlsplit(self.redis_url)
+        if url.scheme != "rediss":
+            if self.redis_ca:
+                raise InvalidInput("COUNTERPLAY_REDIS_CA is set, but only a rediss:// URL uses TLS")
+            return self.redis_url
+        query = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+        if self.redis_ca:
+            query["ssl_ca_certs"] = self.redis_ca
+        query.update(urllib.parse.parse_qsl(url.query))
+        # Celery would take a misspelt value to mean no check.
+        if query["ssl_cert_reqs"] not in ("required", "optional", "none"):
+            raise InvalidInput("in the Redis URL, ssl_cert_reqs must be required, optional or none")
+        if "ssl_ca_certs" in query and not os.access(query["ssl_ca_certs"], os.R_OK):
+            raise InvalidInput(f"cannot read the certificate of Redis's authority, {query['ssl_ca_certs']}")
+        return url._replace(query=urllib.parse.urlencode(query)).geturl()
 
     def check_exposure(self, host: str) -> None:
         """Refuse to listen beyond this machine without both a token and TLS."""

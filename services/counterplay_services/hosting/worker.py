@@ -13,7 +13,7 @@ from celery import signals
 
 from counterplay_api.errors import Unavailable
 from counterplay_api.v1.stored_pb2 import JobRecord
-from counterplay_services.hosting.config import Config
+from counterplay_services.config import Config
 from counterplay_services.jobs.broker import TASK, Broker, queue_name
 
 _RENEW_SECONDS = 1.0
@@ -28,7 +28,7 @@ class Supervisor:
         self._runner = self._start_runner()
 
     def _start_runner(self) -> "subprocess.Popen[bytes]":
-        command = [sys.executable, "-m", "counterplay_services.jobs.runner", self._queue]
+        command = [sys.executable, "-m", "counterplay_services.hosting.runner", self._queue]
         pipe = subprocess.PIPE
         runner = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, env=self._config.environment())
         assert runner.stdout
@@ -54,7 +54,7 @@ class Supervisor:
             if self.stopping.is_set() or time.monotonic() > give_up:
                 return False
             with contextlib.suppress(Unavailable):
-                if not self._jobs.as_attempt(claimed, lambda record: None):
+                if not self._jobs.renew(claimed):
                     give_up = min(give_up, time.monotonic() + _GRACE_SECONDS)
         return bool(replies.readline())
 
