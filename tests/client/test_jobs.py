@@ -1,5 +1,8 @@
 """Each test runs embedded and against real processes."""
 
+import csv
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -55,8 +58,53 @@ def test_training_is_followed_by_compression(client):
     assert in_tree.cost == pytest.approx(client.evaluate("kuhn_poker", in_tree).cost, abs=1e-3)
 
 
-def test_a_request_id_makes_one_job(client):
-    assert len({client.train("rps", members=3, request_id="once").id for _ in range(3)}) == 1
+def test_a_follower_is_that_of_the_extended_run(client):
+    job = client.train("random(n=40)", members=3, portfolio=2)
+    job.result()
+    population = job.resume(members=31).result()
+    portfolio = job.follower.result()
+    assert portfolio.strategies.shape == (2, 31)
+    assert np.array_equal(portfolio.game.payoffs, population.payoffs)
+
+
+def test_racing_extensions_end_at_the_largest_that_was_accepted(client):
+    job = client.train("leduc_poker", members=3)
+    job.result()
+
+    def accepted(members):
+        try:
+            job.resume(members=members)
+        except (counterplay.WrongState, counterplay.InvalidInput):
+            return 0
+        return members
+
+    with ThreadPoolExecutor(3) as pool:
+        largest = max(pool.map(accepted, (21, 41, 31)))
+    assert len(job.result().payoffs) == largest
+
+
+def test_a_request_id_makes_one_job_even_after_it_is_extended(client):
+    with ThreadPoolExecutor(3) as pool:
+        jobs = list(pool.map(lambda _: client.train("rps", members=3, request_id="once"), range(3)))
+    assert len({job.id for job in jobs}) == 1
+    jobs[0].result()
+    jobs[0].resume(members=5).result()
+    assert client.train("rps", members=3, seed=0, request_id="once").id == jobs[0].id
+    with pytest.raises(counterplay.InvalidInput, match="differs in members"):
+        client.train("rps", members=5, request_id="once")
+
+
+def test_a_request_id_is_refused_for_another_request(client):
+    client.train("rps", members=3, request_id="taken")
+    for game, options, name in [
+        ("kuhn_poker", {}, "game"),
+        ("rps", {"seed": 1}, "seed"),
+        ("rps", {"portfolio": 2}, "portfolio"),
+    ]:
+        with pytest.raises(counterplay.InvalidInput, match=f"differs in {name}"):
+            client.train(game, members=3, request_id="taken", **options)
+    with pytest.raises(counterplay.InvalidInput, match="is a train job"):
+        client.study(sizes=[3], seeds=1, request_id="taken")
 
 
 def test_paging_and_deleting(client):
@@ -91,5 +139,23 @@ def test_a_training_study(client):
     study = client.study(
         games=["leduc_poker"], algorithms=["global", "psro(meta_solver=uniform)"], members=9, seeds=2
     ).result()
-    last = next(row for row in study.observations if (row.method, row.seed, row.x) == ("global", 1, 9))
-    assert last.value == client.train("leduc_poker", members=9, seed=1).result().exploitability.value
+    rows = [row for row in study.observations if (row.method, row.seed) == ("global", 1)]
+    curve = client.train("leduc_poker", members=9, seed=1).result().curve
+    assert [(row.x, row.value) for row in rows] == [(point.members, point.exploitability) for point in curve]
+    assert {(row.axis, row.kind) for row in study.observations} == {("members", "exact")}
+
+
+def test_a_study_keeps_steps_and_members_on_separate_axes(local, tmp_path):
+    study = local.study(
+        games=["kuhn_poker"], algorithms=["global", "mmd(steps=4000)"], members=5, seeds=1
+    ).result()
+    study.to_csv(tmp_path / "study.csv")
+    rows = list(csv.DictReader((tmp_path / "study.csv").read_text().splitlines()))
+    curve = local.train("kuhn_poker", algorithm="mmd", steps=4000, members=5).result().curve
+    assert [float(row["x"]) for row in rows if row["method"] != "global"] == [point.steps for point in curve]
+    assert {(row["method"], row["axis"]) for row in rows} == {
+        ("global", "members"),
+        ("mmd(steps=4000)", "steps"),
+    }
+    assert [axes.get_xlabel() for axes in study.figure().axes] == ["members", "steps"]
+    assert {mean.panel for mean in study.means()} == {"kuhn_poker, by members", "kuhn_poker, by steps"}

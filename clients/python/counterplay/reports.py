@@ -8,7 +8,7 @@ from typing import Any
 
 from counterplay.presentation import plots
 from counterplay.presentation.output import PathLike, Presentable, html_table, printable, writing
-from counterplay.results.population import Population
+from counterplay.results.population import Population, training_chart
 from counterplay.results.portfolio import Portfolio
 from counterplay.results.study import Study
 from counterplay_api.errors import InvalidInput
@@ -44,17 +44,18 @@ def _sections(results: Mapping[str, Presentable]) -> Iterator[str]:
     runs = {name: result for name, result in results.items() if isinstance(result, Population)}
     for game in dict.fromkeys(run.game.name for run in runs.values()):
         alike = {f"{run.algorithm} ({name})": run for name, run in runs.items() if run.game.name == game}
-        curves = (_image(plots.training_curves(alike, x), f"PE against {x}") for x in ("steps", "seconds"))
+        curves = (_image(training_chart(alike, x), f"PE against {x}") for x in ("steps", "seconds"))
         yield f"{_heading(f'Training on {game}')}<div>{''.join(curves)}</div>"
     for name, result in results.items():
         yield f"{_heading(name)}<p>{html.escape(printable(result.headline()))}</p>"
         if isinstance(result, Population):
-            table, weights = plots.payoff_table(result), plots.mixture_weights(result)
+            table = plots.payoff_table(result.payoffs, result.table_stderr)
+            weights = plots.mixture_weights(result.exploitability.mixtures)
             yield f"<div>{_image(table, 'payoff table')}{_image(weights, 'mixture weights')}</div>"
         elif isinstance(result, Portfolio):
-            yield f"<div>{_image(plots.cost_curve(result), 'cost against k')}{html_table(result.curve_table())}</div>"
+            yield f"<div>{_image(result.figure(), 'cost against k')}{html_table(result.curve_table())}</div>"
         elif isinstance(result, Study):
-            yield _image(plots.study_panels(result), "means with standard errors")
+            yield _image(result.figure(), "means with standard errors")
         yield html_table(result.excerpt())
 
 

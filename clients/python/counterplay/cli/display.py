@@ -10,7 +10,7 @@ from argparse import Namespace
 from typing import Any
 
 from counterplay.jobs import Job, Progress
-from counterplay.presentation import plots
+from counterplay.presentation import bounds, plots
 from counterplay.presentation.output import Presentable, plain, printable, text_table
 from counterplay.results.population import Point
 from counterplay.results.portfolio import Portfolio
@@ -38,11 +38,10 @@ def check_files(arguments: Namespace) -> None:
 
 
 def exploitability_of(point: Point) -> str:
-    if point.judge_steps:
-        return (
-            f"{point.exploitability:.3f} ± {point.stderr:.3f} (estimate, {point.judge_steps:,} judge steps)"
-        )
-    return f"{point.exploitability:.6f}"
+    if point.kind == "exact":
+        return f"{point.exploitability:.6f}"
+    judge = f"estimate, {point.judge_steps:,} judge steps, standard error {point.stderr:.2g}"
+    return f"{bounds.phrase(point.exploitability, point.kind)} ({judge})"
 
 
 def show_progress(job: Job[Any]) -> None:
@@ -81,18 +80,23 @@ def _text(result: Any) -> str:
     return str(result)
 
 
+def _as_data(result: Any, job: Job[Any] | None, then: Portfolio | None) -> dict[str, Any]:
+    data: dict[str, Any] = result.to_dict() if isinstance(result, Presentable) else plain(result)
+    if job:
+        data["id"] = job.id
+    if then:
+        data["portfolio"] = then.to_dict()
+    return data
+
+
 def show(
     arguments: Namespace, result: Any, job: Job[Any] | None = None, then: Portfolio | None = None
 ) -> None:
+    """Print a result, with that of its follower, and write the files that were asked for."""
     if arguments.json:
-        data = result.to_dict() if isinstance(result, Presentable) else plain(result)
-        emit(
-            arguments,
-            data | ({"id": job.id} if job else {}) | ({"portfolio": then.to_dict()} if then else {}),
-            "",
-        )
+        print(json.dumps(_as_data(result, job, then)), flush=True)
     else:
-        emit(arguments, None, "\n\n".join(map(_text, [result, then] if then else [result])))
+        print("\n\n".join(map(_text, [result, then] if then else [result])), flush=True)
     for flag, method in (("csv", "to_csv"), ("plot", "plot"), ("save", "save")):
         if path := getattr(arguments, flag, None):
             if not hasattr(result, method):

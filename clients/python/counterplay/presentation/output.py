@@ -13,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from counterplay import storage
+from counterplay.presentation import bounds
 from counterplay_api.atomic import atomic_write
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1.results_pb2 import Result
@@ -30,6 +31,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def describe(record: Any, figure: str, kind: str) -> str:
+    """A dataclass's usual repr, in which the field named `figure` reads as a bound if its kind makes it one."""
+    texts = {entry.name: repr(getattr(record, entry.name)) for entry in dataclasses.fields(record)}
+    if bounds.is_bound(kind):
+        texts[figure] = bounds.phrase(getattr(record, figure), kind)
+    return f"{type(record).__name__}({', '.join(f'{name}={text}' for name, text in texts.items())})"
 
 
 def printable(value: Any) -> str:

@@ -1,19 +1,37 @@
-"""Figures. Matplotlib is loaded only when one is drawn."""
+"""Figures, drawn from plain numbers. Matplotlib is loaded only when one is drawn."""
 
-import itertools
+import math
 import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from counterplay.presentation import bounds
 from counterplay.presentation.output import PathLike, printable, writing
+from counterplay.sources import Floats
 from counterplay_api.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from counterplay.results.population import Population
-    from counterplay.results.portfolio import Portfolio
-    from counterplay.results.study import Study
-
 _FORMATS = ("png", "svg", "pdf", "jpg")
+_PANEL_INCHES = 6, 3.8
+_MAX_COLUMNS = 2
+_COUNTS = ("k", "n", "members")  # axes that are ticked at whole numbers
+_BAR_WIDTH = 0.4
+
+
+class Curve(NamedTuple):
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    kind: str = "exact"
+    errors: Sequence[float] | None = None
+    dashed: bool = False
+
+
+class Panel(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    log_scale: bool = False
 
 
 def _literal(text: str) -> str:
@@ -21,82 +39,66 @@ def _literal(text: str) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def _panels(count: int = 1) -> tuple[Any, list[Any]]:
+def _blank_figure(panels: int = 1) -> tuple[Any, list[Any]]:
     from matplotlib.figure import Figure
 
-    columns = min(count, 2)
-    rows = -(-count // columns)
-    figure = Figure(figsize=(6 * columns, 3.8 * rows), dpi=110, layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+    columns = min(panels, _MAX_COLUMNS)
+    rows = math.ceil(panels / columns)
+    width, height = _PANEL_INCHES
+    figure = Figure(figsize=(width * columns, height * rows), dpi=110, layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
 
 
 def _label(axes: Any, title: str, x: str, y: str) -> None:
     axes.set(title=_literal(title), xlabel=x, ylabel=y)
     axes.grid(alpha=0.3)
-    if x in ("k", "n", "members"):
+    if x in _COUNTS:
         axes.xaxis.get_major_locator().set_params(integer=True)
 
 
-def training_curves(runs: Mapping[str, "Population"], x: str) -> Any:
-    figure, (axes,) = _panels()
-    for name, run in runs.items():
-        estimate = " (estimate)" if run.exploitability.kind != "exact" else ""
-        values = [point.exploitability for point in run.curve]
-        axes.plot(
-            [getattr(point, x) for point in run.curve], values, marker=".", label=_literal(name) + estimate
-        )
-    if min(point.exploitability for run in runs.values() for point in run.curve) > 1e-6:
-        axes.set_yscale("log")
-    _label(axes, ", ".join(sorted({run.game.name for run in runs.values()})), x, "population exploitability")
-    axes.legend()
+def _draw(axes: Any, curve: Curve, colour: str) -> dict[str, Any]:
+    """Returns the entries for a legend."""
+    style = {"color": colour, "linestyle": "--" if curve.dashed else "-", "capsize": 2}
+    line = axes.errorbar(curve.x, curve.y, curve.errors, marker="." if not curve.dashed else "", **style)
+    entries = {_literal(bounds.qualified(curve.name, curve.kind)): line}
+    unexploited = [x for x, y in zip(curve.x, curve.y, strict=True) if y <= 0]
+    if curve.kind == "estimate" and unexploited:
+        (entries[bounds.NO_EXPLOIT],) = axes.plot(unexploited, [0] * len(unexploited), "x", color="black")
+    return entries
+
+
+def line_chart(panels: Sequence[Panel]) -> Any:
+    """Curves of one name have one colour in all the panels, which share a legend."""
+    figure, all_axes = _blank_figure(len(panels))
+    names = list(dict.fromkeys(curve.name for panel in panels for curve in panel.curves))
+    legend: dict[str, Any] = {}
+    for axes, panel in zip(all_axes, panels, strict=True):
+        for curve in panel.curves:
+            legend |= _draw(axes, curve, colour=f"C{names.index(curve.name)}")
+        if panel.log_scale:
+            axes.set_yscale("log")
+        _label(axes, panel.title, panel.x_label, panel.y_label)
+    columns = 2 * min(len(panels), _MAX_COLUMNS)
+    figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=columns, fontsize="small")
     return figure
 
 
-def payoff_table(run: "Population") -> Any:
-    figure, (axes,) = _panels()
-    figure.colorbar(
-        axes.imshow(run.payoffs, cmap="RdBu", interpolation="nearest"), label="payoff to player 1"
-    )
-    sampled = f" (sampled, standard error up to {run.table_stderr:.2g})" if run.table_episodes else ""
+def payoff_table(payoffs: Floats, stderr: float) -> Any:
+    """`stderr` is the most that an entry can have, and 0 in an exact table."""
+    figure, (axes,) = _blank_figure()
+    figure.colorbar(axes.imshow(payoffs, cmap="RdBu", interpolation="nearest"), label="payoff to player 1")
+    sampled = f" (sampled, standard error up to {stderr:.2g})" if stderr else ""
     axes.set(title=f"Payoff table{sampled}", xlabel="player 2's member", ylabel="player 1's member")
     return figure
 
 
-def mixture_weights(run: "Population") -> Any:
-    figure, (axes,) = _panels()
-    for seat, weights in enumerate(run.exploitability.mixtures):
-        axes.bar(
-            [m + 0.4 * seat - 0.2 for m in range(len(weights))], weights, 0.4, label=f"player {seat + 1}"
-        )
+def mixture_weights(mixtures: tuple[Floats, Floats]) -> Any:
+    figure, (axes,) = _blank_figure()
+    for player, shift, weights in ((1, -_BAR_WIDTH / 2, mixtures[0]), (2, _BAR_WIDTH / 2, mixtures[1])):
+        places = [member + shift for member in range(len(weights))]
+        axes.bar(places, weights, _BAR_WIDTH, label=f"player {player}")
     _label(axes, "Least exploitable mixture", "members", "weight")
     axes.legend()
-    return figure
-
-
-def cost_curve(portfolio: "Portfolio") -> Any:
-    figure, (axes,) = _panels()
-    sizes = [point.k for point in portfolio.curve]
-    axes.plot(sizes, [point.cost for point in portfolio.curve], marker="o", label=portfolio.method)
-    if any(bounds := [point.lower_bound for point in portfolio.curve]):
-        axes.plot(sizes, bounds, "--", label="lower bound")
-    _label(axes, portfolio.game.name, "k", f"{portfolio.utility} cost ({portfolio.kind})")
-    axes.legend()
-    return figure
-
-
-def study_panels(study: "Study") -> Any:
-    panels = [
-        (name, list(means)) for name, means in itertools.groupby(study.means(), lambda mean: mean.panel)
-    ]
-    figure, all_axes = _panels(len(panels))
-    for axes, (name, means) in zip(all_axes, panels, strict=True):
-        for method in dict.fromkeys(mean.method for mean in means):
-            x, y, error = zip(*((m.x, m.mean, m.stderr) for m in means if m.method == method), strict=True)
-            axes.errorbar(x, y, error, marker=".", capsize=2, label=_literal(method))
-        _label(axes, name, study.x_label, f"mean {study.value_label} ± standard error")
-    figure.legend(
-        *all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, fontsize="small"
-    )
     return figure
 
 

@@ -17,7 +17,7 @@ class Equilibrium(StrategyResult):
     value: float
     strategies: tuple[Floats, Floats]
     exploitability: float
-    converged: bool  # False if time ran out before the tolerance was met
+    converged: bool  # whether the tolerance was met
     method: str
     iterations: int
     seconds: float
@@ -44,7 +44,11 @@ class Equilibrium(StrategyResult):
         return as_policy(self.game, dict(enumerate(self.strategies)))
 
     def headline(self) -> str:
-        verdict = "" if self.converged else "; NOT CONVERGED, the best found in the time limit"
+        verdict = (
+            ""
+            if self.converged
+            else "; NOT CONVERGED, this is the best that was found, and it misses the tolerance"
+        )
         figures = f"value {self.value:.10g}, exploitability {self.exploitability:.3g}"
         return f"{self.game.name}: {figures} ({self.method}{verdict})"
 

@@ -1,6 +1,6 @@
 """The result of a training run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, fields
 from typing import Any
 
@@ -8,14 +8,17 @@ import numpy as np
 
 from counterplay.games import Game
 from counterplay.policies.networks import Mixture, Network, unpack
-from counterplay.presentation import plots
-from counterplay.presentation.output import PathLike, Presentable, Row
+from counterplay.presentation import bounds, plots
+from counterplay.presentation.output import PathLike, Presentable, Row, describe
 from counterplay.results.exploitability import Exploitability
 from counterplay.results.strategies import as_policy
 from counterplay.sources import Floats
 from counterplay_api import arrays, options
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
+
+_SHOWN_POINTS = 5  # a printed curve has about this many, evenly spaced
+_LOG_FLOOR = 1e-6  # a curve that falls below this has reached 0, which a log scale cannot show
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Point:
     @classmethod
     def of(cls, message: results_pb2.Point) -> "Point":
         return cls(*(getattr(message, entry.name) for entry in fields(cls)))
+
+    @property
+    def kind(self) -> str:
+        return "estimate" if self.judge_steps else "exact"
+
+    def __repr__(self) -> str:
+        return describe(self, "exploitability", self.kind)
 
 
 class _Seat:
@@ -125,9 +135,7 @@ class Population(Presentable):
 
     def plot(self, path: PathLike) -> None:
         """Draw population exploitability against the steps of learning, or else the members."""
-        plots.save(
-            plots.training_curves({self.algorithm: self}, "steps" if self.networks else "members"), path
-        )
+        plots.save(training_chart({self.algorithm: self}, "steps" if self.networks else "members"), path)
 
     def to_dict(self) -> dict[str, Any]:
         return {"game": self.game.name, **super().to_dict()}
@@ -136,17 +144,48 @@ class Population(Presentable):
         sampled = (
             f"; {self.table_episodes:,} more episodes filled the payoff table" if self.table_episodes else ""
         )
+        figure = str(self.exploitability)
+        if not figure.startswith(bounds.NO_EXPLOIT):
+            figure = f"population exploitability {figure}"
         return (
-            f"{self.game.name}: population exploitability {self.exploitability} with {len(self.payoffs)} "
+            f"{self.game.name}: {figure} with {len(self.payoffs)} "
             f"members, by {self.algorithm} with the {self.oracle} oracle on {self.device} in "
             f"{self.curve[-1].seconds:.3g} s{sampled}"
         )
 
     def table(self) -> Iterator[Row]:
-        yield [entry.name for entry in fields(Point)]
-        yield from map(astuple, self.curve)
+        yield [*(entry.name for entry in fields(Point)), "kind"]
+        for point in self.curve:
+            yield [*astuple(point), point.kind]
 
     def _shown(self) -> Iterable[Row]:
-        header, *rows = self.table()
-        shown = [header, *rows[:: -max(len(rows) // 5, 1)][::-1]]
-        return [row[:4] for row in shown] if self.exploitability.kind == "exact" else shown
+        estimated = self.exploitability.kind == "estimate"
+        yield [
+            "members",
+            "steps",
+            "seconds",
+            "exploitability",
+            *(["stderr", "judge_steps"] if estimated else []),
+        ]
+        spacing, last = max(len(self.curve) // _SHOWN_POINTS, 1), len(self.curve) - 1
+        for point in self.curve[last % spacing :: spacing]:
+            row = [point.members, point.steps, point.seconds, bounds.phrase(point.exploitability, point.kind)]
+            yield [*row, point.stderr, point.judge_steps] if estimated else row
+
+
+def training_chart(runs: Mapping[str, Population], x: str) -> Any:
+    """PE against `x`, a field of Point, with a curve for each named run."""
+    curves = [
+        plots.Curve(
+            name,
+            [getattr(point, x) for point in run.curve],
+            [point.exploitability for point in run.curve],
+            run.exploitability.kind,
+        )
+        for name, run in runs.items()
+    ]
+    kinds = {curve.kind for curve in curves}
+    y_label = bounds.qualified("population exploitability", kinds.pop() if len(kinds) == 1 else "")
+    title = ", ".join(sorted({run.game.name for run in runs.values()}))
+    log_scale = min(min(curve.y) for curve in curves) > _LOG_FLOOR
+    return plots.line_chart([plots.Panel(title, x, y_label, curves, log_scale)])

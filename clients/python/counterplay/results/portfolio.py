@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from counterplay.games import Game
-from counterplay.presentation import plots
-from counterplay.presentation.output import PathLike, Row
+from counterplay.presentation import bounds, plots
+from counterplay.presentation.output import PathLike, Row, describe
 from counterplay.results.strategies import StrategyResult, as_policy, probability_rows
 from counterplay.sources import Floats
 from counterplay_api import arrays
@@ -14,8 +14,8 @@ from counterplay_api.v1 import results_pb2
 
 
 def _cost_phrase(cost: float, utility: str, kind: str) -> str:
-    qualifier = "" if kind == "exact" else f" ({kind.replace('_', ' ')})"
-    return f"{utility} cost {cost:.6g}{qualifier}"
+    note = "" if kind == "exact" or bounds.is_bound(kind) else f" ({kind})"
+    return f"{utility} cost {bounds.phrase(cost, kind)}{note}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +50,10 @@ class CostPoint:
     k: int
     cost: float
     lower_bound: float
+    kind: str = "exact"  # that of the portfolio's cost
+
+    def __repr__(self) -> str:
+        return describe(self, "cost", self.kind)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +91,7 @@ class Portfolio(StrategyResult):
             player=e.player,
             strategy=arrays.get(e.strategy),
             response=arrays.get(e.response),
-            curve=tuple(CostPoint(point.k, point.cost, point.lower_bound) for point in m.curve),
+            curve=tuple(CostPoint(point.k, point.cost, point.lower_bound, e.kind) for point in m.curve),
             seconds=result.seconds,
             game=game,
             message=result,
@@ -102,9 +106,18 @@ class Portfolio(StrategyResult):
         """Each member, as an OpenSpiel policy of the restricted player."""
         return [as_policy(self.game, {self.player - 1: member}) for member in self.strategies]
 
+    def figure(self) -> Any:
+        sizes = [point.k for point in self.curve]
+        curves = [plots.Curve(self.method, sizes, [point.cost for point in self.curve], self.kind)]
+        if any(lower_bounds := [point.lower_bound for point in self.curve]):
+            curves.append(plots.Curve("lower bound", sizes, lower_bounds, dashed=True))
+        cost = f"{self.utility} cost"
+        y_label = bounds.qualified(cost, self.kind) if bounds.is_bound(self.kind) else f"{cost} ({self.kind})"
+        return plots.line_chart([plots.Panel(self.game.name, "k", y_label, curves)])
+
     def plot(self, path: PathLike) -> None:
         """Draw cost against k."""
-        plots.save(plots.cost_curve(self), path)
+        plots.save(self.figure(), path)
 
     def headline(self) -> str:
         among = " among pure portfolios" if self.method == "pure" else ""
@@ -123,5 +136,5 @@ class Portfolio(StrategyResult):
     def curve_table(self) -> list[Row]:
         return [
             ("k", "cost", "lower_bound"),
-            *((point.k, point.cost, point.lower_bound) for point in self.curve),
+            *((point.k, bounds.phrase(point.cost, self.kind), point.lower_bound) for point in self.curve),
         ]
