@@ -26,8 +26,14 @@ def eventually(condition, seconds=60, errors=()):
     raise AssertionError(f"still false after {seconds} s: {condition()!r}")
 
 
-def command_line(*arguments, home, **keywords):
-    command = [sys.executable, "-m", "counterplay", *map(str, arguments)]
+def command_line(*arguments, home, memory=None, **keywords):
+    """`memory` caps the bytes of the command's data."""
+    program = ["-m", "counterplay"]
+    if memory:
+        # The child sets its own limit. A `preexec_fn` would run gRPC's fork handlers, which abort now and then.
+        cap = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({memory}, {memory}))"
+        program = ["-c", f"{cap}; from counterplay.cli import main; main()"]
+    command = [sys.executable, *program, *map(str, arguments)]
     environment = os.environ | {"COUNTERPLAY_HOME": str(home)}
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200, **keywords)
 

@@ -1,7 +1,9 @@
 import csv
+import dataclasses
 import html.parser
 import json
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +11,10 @@ import pyspiel
 import pytest
 import safetensors
 import safetensors.numpy
+from google.protobuf.message import Message
 
 import counterplay
+from counterplay_api import envelope
 
 MARKUP = ["<script>alert(1)</script>", "=1+1", "$x^$"]
 
@@ -31,10 +35,29 @@ def results(local, tmp_path_factory):
     }
 
 
+def whole(value):
+    """All that a result holds, as plain data: its members, networks, game and message too."""
+    if isinstance(value, Message):
+        return value.SerializeToString(deterministic=True)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.tobytes()
+    if isinstance(value, counterplay.Game):
+        return whole([value.message, value.details])
+    if dataclasses.is_dataclass(value):
+        return {field.name: whole(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {key: whole(item) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return [whole(item) for item in value]
+    return whole(vars(value)) if hasattr(value, "__dict__") else value
+
+
 def test_results_come_back_whole(results, tmp_path):
+    assert len(results["population"].members) == 5
+    assert len(results["networks"].networks) > 1
     for result in results.values():
         result.save(tmp_path / "saved")
-        assert counterplay.load(tmp_path / "saved").to_dict() == result.to_dict()
+        assert whole(counterplay.load(tmp_path / "saved")) == whole(result)
 
 
 def test_a_loaded_population_serves_another_client(results, tmp_path):
@@ -60,12 +83,14 @@ def test_the_documented_loader_plays_with_torch_alone(results, tmp_path):
 
 def test_damaged_and_newer_files_are_refused_and_left_alone(results, tmp_path):
     results["population"].save(path := tmp_path / "saved")
-    whole = path.read_bytes()
+    intact = path.read_bytes()
     with safetensors.safe_open(path, "numpy") as file:
-        newer = safetensors.numpy.save(safetensors.numpy.load(whole), file.metadata() | {"counterplay": "2"})
+        newer = safetensors.numpy.save(
+            safetensors.numpy.load(intact), file.metadata() | {"counterplay": str(envelope.FORMAT + 1)}
+        )
     for content, cause in [
-        (whole[:-9], "damaged"),
-        (whole[:-1] + b"\x77", "checksum"),
+        (intact[:-9], "damaged"),
+        (intact[:-1] + b"\x77", "checksum"),
         (newer, "newer"),
         (b"", "damaged"),
     ]:

@@ -1,13 +1,12 @@
 """Input past a limit is refused before memory is spent on it."""
 
-import resource
 import zipfile
 
 import pytest
 
 from tests.processes import command_line
 
-_CAP = 2 << 30
+_MEMORY_BYTES = 2 << 30
 
 
 @pytest.mark.parametrize(
@@ -33,9 +32,6 @@ def test_refused_under_a_memory_cap(tmp_path, arguments):
         archive.filelist[0].file_size = 3 << 30
     (tmp_path / "deep.efg").write_text('EFG 2 R "" { "A" "B" } ""\n' + 'c "" 1 "" { "a" 1 } 0\n' * 20_000)
 
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (_CAP, _CAP))
-
-    done = command_line(*arguments, home=tmp_path, cwd=tmp_path, preexec_fn=cap)
+    done = command_line(*arguments, home=tmp_path, cwd=tmp_path, memory=_MEMORY_BYTES)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
     assert any(words in done.stderr for words in ("limit", "too many", "may have", "at most")), done.stderr
