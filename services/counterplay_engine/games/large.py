@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from counterplay_engine.errors import InputError, LimitError
-from counterplay_engine.games import native
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.simulators.encoding import Encoding
 from counterplay_engine.games.units import Units
@@ -36,11 +35,12 @@ class LargeGame(Game):
         return super().lacking(view)
 
     def new_simulator(self, device: "torch.device") -> "Simulator":
+        from counterplay_engine.games import native
         from counterplay_engine.games.simulators.states import StateSimulator
 
         rules = self.rules()
-        if make := native.SIMULATORS.get(rules.get_type().short_name):
-            return make(rules, self.units, device)
+        if simulator := native.simulator_without_tree(rules, self.units, device):
+            return simulator
         return StateSimulator(rules, Encoding.plain(rules), self.units, device)
 
     def to_arrays(self) -> Arrays:

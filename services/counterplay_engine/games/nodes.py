@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from counterplay_engine.kernel import Floats, Indices, kernel
 
 CHANCE, LEAF = 2, 3
+MAX_NODES = 20_000_000
 
 
 class Nodes(NamedTuple):

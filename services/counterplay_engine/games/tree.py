@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from counterplay_engine.games import native
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.nodes import Nodes
 from counterplay_engine.games.sequence_form.form import SEATS, SequenceForm
@@ -53,6 +52,8 @@ class TreeGame(Game):
         return [[Infoset(*fields) for fields in seat] for seat in seats]
 
     def native_simulator(self, device: "torch.device") -> "Simulator | None":
+        from counterplay_engine.games import native  # its kernels are slow to load, and few calls need them
+
         rules = self.rules()
         make = native.SIMULATORS.get(rules.get_type().short_name) if rules else None
         return make(rules, self.units, device) if make else None
