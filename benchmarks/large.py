@@ -9,6 +9,7 @@ import itertools
 import math
 import multiprocessing
 import re
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import duration, once, typical
-from counterplay import Client
+from counterplay import Client, connect
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import regret, response
 from counterplay_engine.equilibria.solve import solve
@@ -91,6 +92,12 @@ def _equilibrium(name: str) -> float:
     return once(partial(solve, _built(name), Clock(), "dcfr", 1e-3))
 
 
+def _global_psro(name: str) -> float:
+    with tempfile.TemporaryDirectory() as home, connect(home=home) as client:
+        game = client.game(name)
+        return once(lambda: client.train(game, algorithm="global", oracle="exact", members=51).result())
+
+
 def _with_peak_memory(timed: Callable[[str], float], name: str) -> tuple[float, float]:
     seconds = timed(name)
     # Unlike getrusage, this does not count what the parent held when it started us.
@@ -107,6 +114,7 @@ def large(client: Client) -> Iterator[Timing]:
         *(("Exploitability of a table", _tabular, name, (60, 4)) for name in ABRUPT),
         ("Exploitability of a table", _tabular, DICE, (1,)),
         ("Equilibrium to 0.001", _equilibrium, "phantom_ttt", (20,)),
+        ("Exact Global PSRO to 51 members", _global_psro, "phantom_ttt", (300, 4)),
     ]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         for work, timed, name, target in rows:

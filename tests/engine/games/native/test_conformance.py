@@ -1,11 +1,15 @@
 """Each native game against OpenSpiel: whole trees on small sizes, and sampled play on full ones."""
 
+import contextlib
 import functools
 import random
+import re
 
 import numpy as np
 import pyspiel
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 
 from counterplay_engine.clock import Clock
@@ -209,6 +213,19 @@ def test_states_numbers_and_names_agree_at_full_size(name):
 def test_a_name_of_no_information_set_is_refused(game, seat, name):
     with pytest.raises(InputError, match="has no information set"):
         game.infoset_named(seat, name)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.sampled_from([SMALL[1], SMALL[5]]), st.sampled_from(SEATS), st.data())
+def test_a_mistyped_name_is_refused_or_finds_the_set_that_it_describes(game, seat, data):
+    def essence(name):  # without spaces, or Dark Hex's count of moves
+        return re.sub(r"(?<=\n)\d+\n| ", "", name)
+
+    name = game.infoset(seat, data.draw(st.integers(0, game.infoset_count(seat) - 1))).name
+    at = data.draw(st.integers(0, len(name) - 1))
+    typed = name[:at] + data.draw(st.text("xo.\n0129,- é", max_size=2)) + name[at + 1 :]
+    with contextlib.suppress(InputError):
+        assert essence(game.infoset(seat, game.infoset_named(seat, typed)).name) == essence(typed)
 
 
 @pytest.mark.parametrize("game", [small_hex(2, 3, "adh"), small_dice(2, 2)], ids=lambda game: game.name)

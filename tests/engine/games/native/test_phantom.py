@@ -1,6 +1,8 @@
 import numpy as np
 import pyspiel
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import response
@@ -8,17 +10,17 @@ from counterplay_engine.games import native
 from counterplay_engine.games.native.phantom import rules as boards
 from counterplay_engine.games.native.phantom.game import PhantomGame
 
-# On two rows of three, these lines allow draws, and wins by two stones or by three.
+# On six cells, these lines allow draws, and wins by two stones or by three.
 LINES = ((0, 1, 2), (0, 3), (2, 4, 5))
 
 
-def best_response_by_brute_force(abrupt, seat):
+def best_response_by_brute_force(cells, lines, abrupt, seat):
     """The value to `seat` against uniform play, and the number of its information sets."""
     gains, children = {}, {}
 
     def play(tries, stones, mover, reach):
         tried = [cell for cell, _ in tries[mover]]
-        untried = [cell for cell in range(6) if cell not in tried]
+        untried = [cell for cell in range(cells) if cell not in tried]
         for cell in untried:
             places = cell not in stones[1 - mover]
             now_tries, now_stones = list(tries), list(stones)
@@ -27,11 +29,11 @@ def best_response_by_brute_force(abrupt, seat):
             now_reach = reach if mover == seat else reach / len(untried)
             if mover == seat:
                 children.setdefault(tries[seat], set()).add(cell)
-            if any(now_stones[mover].issuperset(line) for line in LINES):
+            if any(now_stones[mover].issuperset(line) for line in lines):
                 own = now_tries[seat]
                 sequence = (own[:-1], own[-1][0]) if own else None
                 gains[sequence] = gains.get(sequence, 0.0) + (now_reach if mover == seat else -now_reach)
-            elif len(now_stones[0] | now_stones[1]) < 6:
+            elif len(now_stones[0] | now_stones[1]) < cells:
                 play(now_tries, now_stones, 1 - mover if places or abrupt else mover, now_reach)
 
     def value(infoset):
@@ -47,22 +49,38 @@ def best_response_by_brute_force(abrupt, seat):
     return value(()), len(children)
 
 
+def check_against_brute_force(cells, lines, abrupt, seat):
+    game = PhantomGame("small", boards.tic_tac_toe(abrupt, 1, cells, lines))
+    opponent = game.form.treeplexes[1 - seat]
+    value = response.response_value(game.form, seat, opponent.plan(opponent.uniform()))
+    expected = best_response_by_brute_force(cells, lines, abrupt, seat)
+    assert (value, game.infoset_count(seat)) == pytest.approx(expected, abs=1e-12)
+
+
 @pytest.mark.parametrize("abrupt", [False, True])
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_small_board_with_draws_agrees_with_brute_force(abrupt, seat):
-    game = PhantomGame("small", boards.tic_tac_toe(abrupt, 2, 3, LINES))
-    opponent = game.form.treeplexes[1 - seat]
-    value = response.response_value(game.form, seat, opponent.plan(opponent.uniform()))
-    assert (value, game.infoset_count(seat)) == pytest.approx(
-        best_response_by_brute_force(abrupt, seat), abs=1e-12
-    )
+    check_against_brute_force(6, LINES, abrupt, seat)
 
 
-def test_uniform_play_in_phantom_tic_tac_toe():
-    game, notes = PhantomGame("phantom_ttt", boards.tic_tac_toe(abrupt=False)), []
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sets(st.integers(0, 4), min_size=2, max_size=3), min_size=1, max_size=4),
+    st.booleans(),
+    st.sampled_from([0, 1]),
+)
+def test_any_winning_lines_agree_with_brute_force(lines, abrupt, seat):
+    check_against_brute_force(5, lines, abrupt, seat)
+
+
+@pytest.mark.parametrize(
+    ("board", "bounds"), [(boards.tic_tac_toe, (-0.624339, 0.953125)), (boards.dark_hex, (-0.832804, 1.0))]
+)
+def test_uniform_play_at_full_size(board, bounds):
+    game, notes = PhantomGame("full", board(abrupt=False)), []
     form = game.prepare(Clock(listener=lambda _, note: notes.append(note)))
     assert len(set(notes)) > 1
-    assert response.value_bounds(form, form.uniform()) == pytest.approx((-0.624339, 0.953125), abs=1e-6)
+    assert response.value_bounds(form, form.uniform()) == pytest.approx(bounds, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,8 @@ class PhantomGame(NativeGame):
             return None
         board = parts["board"].replace("\n", "")
         tries = [int(cell) for cell in re.findall(f"{seat},(.)", parts["tries"])]
-        if len(board) != cells or len(tries) != parts["tries"].count(","):
+        row_lengths = [len(row) for row in parts["board"].split()]
+        if row_lengths != [self._rules.columns] * self._rules.rows or len(tries) != parts["tries"].count(","):
             return None
         if len(tries) > cells or max(tries, default=0) >= cells:
             return None

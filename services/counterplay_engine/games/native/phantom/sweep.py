@@ -263,7 +263,7 @@ def _propagate(sweep: Sweep, values: Floats, live: Bools) -> None:
             continue
         live[row] = False
         following = row + np.uint64(1)
-        start, length = row_start[row], np.uint32(row_start[following] - row_start[row])
+        start, length = np.uint64(row_start[row]), np.uint64(row_start[following] - row_start[row])
         if length == 1:
             value, values[start] = values[start], 0.0
             for link in range(link_start[row], link_start[following]):
@@ -272,7 +272,7 @@ def _propagate(sweep: Sweep, values: Floats, live: Bools) -> None:
             continue
         for link in range(link_start[row], link_start[following]):
             live[link_row[link]] = True
-            address = link_address[link]
+            address = np.uint64(link_address[link])
             for column in range(length):
                 values[address + column] += values[start + column]
         for column in range(length):
