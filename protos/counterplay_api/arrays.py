@@ -12,6 +12,7 @@ from counterplay_api.v1.common_pb2 import Array, Pair
 _DTYPES = {
     name: np.dtype(name).newbyteorder("<") for name in ("float64", "float32", "int64", "uint32", "uint8")
 }
+_MAX_DIMENSIONS = 8  # more than any array here has, and fewer than NumPy allows
 _NAMES = {np.dtype(name): name for name in _DTYPES}
 
 
@@ -32,7 +33,7 @@ def get(message: Array) -> NDArray[Any]:
     data, dtype, shape = b"".join(message.chunks), _DTYPES.get(message.dtype), tuple(message.shape)
     if (
         dtype is None
-        or len(shape) > 8
+        or len(shape) > _MAX_DIMENSIONS
         or min(shape, default=0) < 0
         or math.prod(shape) * dtype.itemsize != len(data)
     ):

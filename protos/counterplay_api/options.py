@@ -15,10 +15,12 @@ M = TypeVar("M", bound=Message)
 
 
 def _flag(text: str) -> bool:
-    return bool(["false", "true"].index(text.lower()))
+    if text.lower() not in ("true", "false"):
+        raise ValueError(text)
+    return text.lower() == "true"
 
 
-_KINDS: dict[Callable[[str], Any], str] = {
+_TYPE_NAMES: dict[Callable[[str], Any], str] = {
     int: "a whole number",
     float: "a number",
     str: "text",
@@ -86,7 +88,7 @@ def fill(request: M, values: Mapping[str, Any]) -> M:
         except InvalidInput:
             raise
         except (TypeError, ValueError):
-            raise InvalidInput(f"{name} must be {_KINDS[option.parse]}, not {value!r}") from None
+            raise InvalidInput(f"{name} must be {_TYPE_NAMES[option.parse]}, not {value!r}") from None
     return request
 
 
@@ -96,7 +98,7 @@ def fill_from_text(request: M, texts: Mapping[str, str]) -> M:
         try:
             value = option.parse(text)
         except ValueError:
-            raise InvalidInput(f"{name} must be {_KINDS[option.parse]}, not {text!r}") from None
+            raise InvalidInput(f"{name} must be {_TYPE_NAMES[option.parse]}, not {text!r}") from None
         fill(request, {name: value})
     return request
 

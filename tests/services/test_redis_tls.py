@@ -5,12 +5,16 @@ from types import SimpleNamespace
 import pytest
 import redis
 
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, WrongState
+from counterplay_api.v1.games_pb2 import LoadGameRequest
 from counterplay_api.v1.jobs_pb2 import Job
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.config import Config
 from counterplay_services.jobs.broker import Broker
-from tests.processes import Process, certificate, eventually, free_port
+from counterplay_services.scheduler import Scheduler
+from counterplay_services.storage.games import GameStore
+from counterplay_services.tasks import KINDS
+from tests.processes import Process, certificate, eventually, free_port, role
 
 PASSWORD = "a-password-for-this-test"
 RECORD = JobRecord(job=Job(id="job"), queue="solver")
@@ -61,6 +65,16 @@ def test_a_private_authority_is_trusted(server, tmp_path, where):
     broker.send(RECORD)
     assert broker.in_flight("solver") == {"job"}
     assert logins(server) > 0
+
+
+def test_a_worker_takes_messages_over_tls(server, tmp_path):
+    broker = broker_for(server, tmp_path, authority=server.cert)
+    scheduler = Scheduler(KINDS, GameStore(broker.jobs.artifacts), lambda: broker.jobs, embedded=False)
+    job = scheduler.accept("game", LoadGameRequest(name="rps", submission={"background": True})).job
+    url = f"rediss://:{PASSWORD}@127.0.0.1:{server.port}"
+    with role("worker", "games", redis_url=url, artifacts=tmp_path, COUNTERPLAY_REDIS_CA=server.cert):
+        result = eventually(lambda: broker.jobs.result(job.id), errors=[WrongState])
+    assert result.game.actions == [3, 3]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from counterplay_api.errors import ComputationFailed, Error, Unauthenticated
 from counterplay_services.errors import translated
 from counterplay_services.monitoring.metrics import RPC_SECONDS, RPCS
 
+_MAX_STATUS_BYTES = 2000  # the text travels in a header, which gRPC caps at 8 KiB after escaping
 log = logging.getLogger(__name__)
 
 
@@ -44,8 +45,8 @@ def _handler(service: str, method: Any, function: Callable[[Any], Any], token: s
                 log.exception("%s failed", method.name)
             known = error if isinstance(error, Error) else ComputationFailed("the server failed; see its log")
             RPCS.labels(service, method.name, known.code).inc()
-            # Status text travels in a header, which gRPC caps at 8 KiB after escaping.
-            context.abort(grpc.StatusCode[known.code], str(known).encode()[:2000].decode(errors="ignore"))
+            text = str(known).encode()[:_MAX_STATUS_BYTES].decode(errors="ignore")
+            context.abort(grpc.StatusCode[known.code], text)
         finally:
             seconds.observe(time.perf_counter() - began)
 

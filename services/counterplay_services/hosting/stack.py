@@ -126,13 +126,14 @@ def serve(home: Path, config: Config, host: str, port: int, metrics_port: int | 
         config = dataclasses.replace(config, artifacts_url=config.artifacts_url or str(home / "artifacts"))
         config.check_stores()
         began, command = time.time(), [sys.executable, "-m", "counterplay_services.hosting", "worker"]
-        environment = {
-            "OPENBLAS_NUM_THREADS": str(max((os.cpu_count() or 1) // max(workers, 1), 1))
-        } | config.environment()
+        cores_each = max((os.cpu_count() or 1) // max(workers, 1), 1)
+        environment = {"OPENBLAS_NUM_THREADS": str(cores_each)} | config.environment()
+        # A game is loaded once and then cached, so one worker is enough for that queue.
+        counts = dict.fromkeys(services.QUEUES, workers) | {"games": min(workers, 1)}
         children = [
             _Child(f"a {queue} worker", [*command, queue], environment)
-            for queue in services.QUEUES
-            for _ in range(workers if queue != "games" else min(workers, 1))
+            for queue, count in counts.items()
+            for _ in range(count)
         ]
         stack.callback(_stop, children)
         port = stack.enter_context(server.serving(config, services.NAMES, host, port, metrics_port))

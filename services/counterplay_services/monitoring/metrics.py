@@ -1,6 +1,7 @@
 """Prometheus metrics. Those of jobs are read from Redis at each scrape, so none depends on who ran the job."""
 
 import itertools
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from counterplay_services.jobs.broker import Broker
 from counterplay_services.jobs.statistics import DURATION_BOUNDS
 from counterplay_services.tasks import KINDS
 
-MAX_RUNS = 20
+MAX_RUNS = 20  # each point of a curve is a series, so more runs would swamp Prometheus
 _ESTIMATES = "Where kind is estimate, PE is at least this, and 0 means no exploit found."
 _OUTCOMES = ("succeeded", "failed", "cancelled", "lost")
 
@@ -116,7 +117,7 @@ class JobMetrics(Collector):
             totals = itertools.accumulate(
                 durations.get((kind, str(i)), 0) for i in range(len(DURATION_BOUNDS))
             )
-            bounds = (str(float(bound)).replace("inf", "+Inf") for bound in DURATION_BOUNDS)
+            bounds = ("+Inf" if math.isinf(bound) else str(float(bound)) for bound in DURATION_BOUNDS)
             seconds.add_metric(
                 [kind], list(zip(bounds, totals, strict=True)), durations.get((kind, "sum"), 0)
             )

@@ -15,11 +15,12 @@ from counterplay_services.storage.records import Change, changed, decode
 
 _ACTIVE, _LISTED, _POSITION = "counterplay:active", "counterplay:listed", "counterplay:position"
 _RUNS = "counterplay:runs"
+_RETRY_PAUSE_SECONDS, _RETRIES = 0.25, 12  # three seconds in all
 
 
 def connect(url: str) -> Any:
     """A client that rides out a brief restart of Redis."""
-    retry = Retry(ConstantBackoff(0.25), 12)
+    retry = Retry(ConstantBackoff(_RETRY_PAUSE_SECONDS), _RETRIES)
     return redis.Redis.from_url(
         url, retry=retry, socket_timeout=10, socket_connect_timeout=2, max_connections=4096
     )
@@ -41,7 +42,10 @@ def _key(job_id: str) -> str:
 def _store(pipeline: Any, record: JobRecord) -> None:
     job = record.job
     pipeline.set(_key(job.id), record.SerializeToString())
-    (pipeline.sadd if job.state in ACTIVE else pipeline.srem)(_ACTIVE, job.id)
+    if job.state in ACTIVE:
+        pipeline.sadd(_ACTIVE, job.id)
+    else:
+        pipeline.srem(_ACTIVE, job.id)
     pipeline.publish(_key(job.id), "")
 
 

@@ -14,6 +14,8 @@ from counterplay_api.states import ACTIVE
 from counterplay_api.v1.stored_pb2 import JobRecord
 from counterplay_services.storage.records import Change, changed, decode
 
+_PAST_ALL_POSITIONS = 2**63 - 1  # SQLite's largest integer
+_POLL_SECONDS = 0.2  # another process's writes give no signal
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS jobs (
@@ -87,7 +89,7 @@ class SqliteRecords:
     def page(self, before: int | None, size: int) -> list[tuple[int, JobRecord]]:
         query = "SELECT position, id, record FROM jobs WHERE listed AND position < ? ORDER BY 1 DESC LIMIT ?"
         with self._open() as db:
-            rows = db.execute(query, (2**62 if before is None else before, size)).fetchall()
+            rows = db.execute(query, (_PAST_ALL_POSITIONS if before is None else before, size)).fetchall()
         return [(position, decode(job_id, data)) for position, job_id, data in rows]
 
     def active(self) -> list[JobRecord]:
@@ -104,7 +106,7 @@ class SqliteRecords:
             yield self.get(job_id)
             with self._changed:
                 if seen == self._writes:
-                    self._changed.wait(0.2)  # another process's writes give no signal
+                    self._changed.wait(_POLL_SECONDS)
 
     def close(self) -> None:
         with self._open() as db:

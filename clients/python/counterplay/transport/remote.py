@@ -14,8 +14,9 @@ from counterplay_api.bindings import BINDINGS
 
 T = TypeVar("T")
 
-_FIRST_CONTACT_SECONDS = 3.0
-_OUTAGE_SECONDS = 120.0
+_FIRST_CONTACT_SECONDS = 3.0  # short, so that a wrong address is soon reported
+_OUTAGE_SECONDS = 120.0  # services that have answered once are taken to be restarting
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 1.0
 _STREAM_SECONDS = 180.0  # a watch ends sooner by itself, so one that lasts this long has a dead connection
 _OPTIONS = [
     *streams.CHANNEL_OPTIONS,
@@ -68,15 +69,17 @@ class Remote:
         return errors.from_code(error.code().name, error.details())
 
     def _retrying(self, attempt: Callable[[], T]) -> T:
-        give_up, pause = None, 0.05
+        give_up, pause = None, _FIRST_PAUSE_SECONDS
         while True:
             try:
                 answer = attempt()
             except grpc.RpcError as failure:
-                error, give_up = self._error(failure), give_up or time.monotonic() + self._patience
+                error = self._error(failure)
+                give_up = give_up or time.monotonic() + self._patience
                 if not isinstance(error, errors.Unavailable) or time.monotonic() > give_up:
                     raise error from None
-                time.sleep(pause := min(2 * pause, 1.0))
+                time.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
             else:
                 self._patience = _OUTAGE_SECONDS
                 return answer
