@@ -5,8 +5,8 @@ from open_spiel.python.algorithms.get_all_states import get_all_states
 from counterplay_engine.errors import InputError, LimitError
 from counterplay_engine.games import native
 from counterplay_engine.games.native.liars_dice.rules import Rules
+from counterplay_engine.games.nodes import MAX_NODES
 from counterplay_engine.games.sources.openspiel import estimate_nodes
-from counterplay_engine.games.tree_builder import MAX_NODES
 from counterplay_engine.named_arrays import pack_json
 
 

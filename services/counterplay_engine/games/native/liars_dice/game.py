@@ -10,8 +10,8 @@ from counterplay_engine.games.native.game import NativeGame
 from counterplay_engine.games.native.liars_dice import form
 from counterplay_engine.games.native.liars_dice.rules import Rules
 from counterplay_engine.games.native.observations import Features, Observations
+from counterplay_engine.games.nodes import MAX_NODES
 from counterplay_engine.games.sequence_form.form import SequenceForm
-from counterplay_engine.games.tree_builder import MAX_NODES
 from counterplay_engine.kernel import Ints
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games.native.phantom import sweep
+from counterplay_engine.games.native.phantom import sweep, sweep_builder
 from counterplay_engine.games.native.phantom.infosets import Numbering
 from counterplay_engine.games.native.phantom.rules import Rules, cells_of
 from counterplay_engine.games.sequence_form.payoffs import PayoffOperator
@@ -43,9 +43,9 @@ class PhantomPayoffs(PayoffOperator):
         self._sweeps: tuple[list[sweep.Sweep], list[sweep.Sweep]] = ([], [])
         for done, (winner, winning, losing) in enumerate(endings):
             clock.expired(note=f"building the payoffs: {done} of {len(endings)} kinds of final board")
-            self._sweeps[winner].append(sweep.build(rules, numberings, winner, True, winning, losing))
+            self._sweeps[winner].append(sweep_builder.build(rules, numberings, winner, True, winning, losing))
             self._sweeps[1 - winner].append(
-                sweep.build(rules, numberings, 1 - winner, False, losing, winning)
+                sweep_builder.build(rules, numberings, 1 - winner, False, losing, winning)
             )
 
     @property

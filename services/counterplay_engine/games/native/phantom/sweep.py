@@ -15,16 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay_engine.games.native.observations import ABSENT
-from counterplay_engine.games.native.phantom.infosets import Numbering
-from counterplay_engine.games.native.phantom.routes import Labels, Routes, Stage, in_runs, openings
-from counterplay_engine.games.native.phantom.rules import Rules
-from counterplay_engine.kernel import Bools, Floats, Indices, Ints, kernel
-
-# A remainder is an integer with a digit for each try, the next one lowest. A digit is a label plus 1.
-_DIGIT_BITS = 4
-_DIGIT = (1 << _DIGIT_BITS) - 1
-_KNOWN_MISS = _DIGIT  # a miss on a stone that the responder has placed
-_MISFIT, _FINISHED = -1, -2  # in place of a remainder: the routes do not fit, or have ended together
+from counterplay_engine.games.native.phantom.routes import Routes
+from counterplay_engine.kernel import Bools, Floats, Indices, kernel
 
 
 class Sweep(NamedTuple):
@@ -41,200 +33,6 @@ class Sweep(NamedTuple):
     link_row: Indices  # (links,)
     link_address: Indices  # (links,)
     payoff: float  # to the responder
-
-
-@kernel
-def _opponent_tries(remainder: int, unplaced: int, responder_wins: bool) -> int:
-    """The remainder after the opponent's turn, when the responder has `unplaced` stones yet to place."""
-    if remainder == 0 or remainder & _DIGIT <= unplaced:
-        return _MISFIT
-    remainder >>= _DIGIT_BITS
-    if remainder == 0 and not responder_wins:
-        return _FINISHED if unplaced == 0 else _MISFIT
-    return remainder
-
-
-@kernel
-def _responder_tries(remainder: int, label: int, unplaced: int, abrupt: bool, responder_wins: bool) -> int:
-    """The remainder when the responder is next to try. Labels below `unplaced` are its own stones."""
-    places = label < unplaced
-    renumbered, shift = 0, 0
-    while remainder:
-        digit = remainder & _DIGIT
-        remainder >>= _DIGIT_BITS
-        if digit == label + 1:
-            if not places:
-                return _MISFIT  # the opponent has yet to place the stone that the responder would miss on
-            if not abrupt:
-                continue  # such a miss costs no turn, so it need not be remembered at all
-            digit = _KNOWN_MISS
-        elif label + 1 < digit < _KNOWN_MISS:
-            digit -= 1
-        renumbered |= digit << shift
-        shift += _DIGIT_BITS
-    if not places:
-        return _opponent_tries(renumbered, unplaced, responder_wins) if abrupt else renumbered
-    if responder_wins and unplaced == 1:
-        return _FINISHED if renumbered == 0 else _MISFIT
-    return _opponent_tries(renumbered, unplaced - 1, responder_wins)
-
-
-@kernel
-def _advance(remainders: Ints, unplaced: int, abrupt: bool, responder_wins: bool, after: Ints) -> None:
-    for row in range(remainders.size):
-        for label in range(after.shape[1]):
-            after[row, label] = _responder_tries(remainders[row], label, unplaced, abrupt, responder_wins)
-
-
-@kernel
-def _first_remainders(
-    tries: Labels, own: int, opposing: int, seat: int, responder_wins: bool, out: Ints
-) -> None:
-    """The remainder of each of the opponent's routes, when the responder is first to try."""
-    for route in range(tries.shape[0]):
-        remainder = 0
-        for turn in range(tries.shape[1]):
-            label = tries[route, turn]
-            responders_label = label + own if label < opposing else label - opposing
-            remainder |= (responders_label + 1) << _DIGIT_BITS * turn
-        out[route] = _opponent_tries(remainder, own, responder_wins) if seat == 1 else remainder
-
-
-class _Table:
-    """One stage, while a sweep is being built."""
-
-    def __init__(
-        self, stage: Stage, ways: Labels, arrivals: list[Ints], own: int, rules: Rules, wins: bool
-    ) -> None:
-        self.stage, self.ways, self.unplaced = stage, ways, own - stage[0]
-        self.remainders = np.unique(np.concatenate([after[after >= 0] for after in arrivals]))
-        self.after = np.empty((self.remainders.size, ways.shape[1] - sum(stage)), np.int64)  # (rows, labels)
-        _advance(self.remainders, self.unplaced, rules.abrupt, wins, self.after)
-        self.first_row = self.finished_row = 0
-
-    def onward(self) -> list[tuple[Stage, slice]]:
-        """The stage after a placement and that after a miss, each with the labels that lead there."""
-        placed, missed = self.stage
-        return [
-            ((placed + 1, missed), slice(self.unplaced)),
-            ((placed, missed + 1), slice(self.unplaced, None)),
-        ]
-
-    def find(self, remainders: Ints) -> Ints:
-        """Each remainder's position in the table, or else _FINISHED or _MISFIT."""
-        position = np.searchsorted(self.remainders, remainders)
-        present = np.append(self.remainders, _MISFIT)[position] == remainders
-        return np.where(remainders < 0, remainders, np.where(present, position, _MISFIT))
-
-    def rows(self, positions: Ints) -> Ints:
-        """The rows of the sweep for these results of `find`."""
-        return np.select(
-            [positions >= 0, positions == _FINISHED], [self.first_row + positions, self.finished_row], 0
-        )
-
-
-def _tables(
-    rules: Rules, seat: int, own: int, opposing: int, wins: bool, first: list[Ints]
-) -> dict[Stage, _Table]:
-    """Every stage, each after those that lead to it. In the end `after` holds positions in the next tables."""
-    tables: dict[Stage, _Table] = {}
-    arrivals = {(0, 0): first}
-    for stage, ways in openings(rules, seat, own, opposing).items():
-        table = tables[stage] = _Table(stage, ways, arrivals[stage], own, rules, wins)
-        for later, labels in table.onward():
-            arrivals.setdefault(later, []).append(table.after[:, labels])
-    # Going backward, drop the remainders that cannot finish.
-    for table in reversed(tables.values()):
-        for later, labels in table.onward():
-            table.after[:, labels] = (
-                tables[later].find(table.after[:, labels]) if later in tables else _MISFIT
-            )
-        can_finish = (table.after != _MISFIT).any(axis=1)
-        table.remainders, table.after = table.remainders[can_finish], table.after[can_finish]
-    return tables
-
-
-def _lay_out(tables: dict[Stage, _Table]) -> Ints:
-    """Give each table its rows, and return where each row starts among the values."""
-    lengths = [np.ones(1, np.int64)]
-    for table in tables.values():
-        table.first_row = sum(map(len, lengths))
-        lengths.append(np.full(table.remainders.size, len(table.ways)))
-    for table in tables.values():
-        if table.unplaced == 0:
-            table.finished_row = sum(map(len, lengths))
-            lengths.append(np.array([len(table.ways)]))
-    return np.cumsum(np.concatenate([[0], *lengths]))
-
-
-def _links(tables: dict[Stage, _Table], row_start: Ints) -> tuple[Ints, Ints, Ints]:
-    counts, rows, addresses = [np.zeros(1, np.int64)], [], []
-    for table in tables.values():
-        row, column = np.zeros_like(table.after), np.zeros(table.after.shape[1], np.int64)
-        (after_placing, placements), (after_missing, misses) = table.onward()
-        # These columns follow the order of `openings`, where the ways that end in a miss come last.
-        if after_placing in tables:
-            row[:, placements] = tables[after_placing].rows(table.after[:, placements])
-            column[placements] = len(table.ways) * np.arange(table.unplaced)
-        if after_missing in tables:
-            row[:, misses] = tables[after_missing].rows(table.after[:, misses])
-            column[misses] = len(tables[after_missing].ways) + len(table.ways) * np.arange(
-                -column[misses].size, 0
-            )
-        linked = table.after != _MISFIT
-        counts.append(linked.sum(axis=1))
-        rows.append(row[linked])
-        addresses.append((row_start[row] + column)[linked])
-    return np.cumsum(np.concatenate([[0], *counts])), np.concatenate(rows), np.concatenate(addresses)
-
-
-def _whole_routes(
-    stages: dict[Stage, Labels], stones: int, must_end_placing: bool
-) -> dict[Stage, tuple[Labels, Ints]]:
-    """The openings that place all the stones, as (routes, tries), with their positions in their stage."""
-    routes = {}
-    for (placed, missed), ways in stages.items():
-        if placed == stones and placed + missed > 0:
-            tries = ways[:, : placed + missed]
-            positions = np.flatnonzero(tries[:, -1] < stones) if must_end_placing else np.arange(len(tries))
-            routes[placed, missed] = tries[positions], positions
-    return routes
-
-
-def build(
-    rules: Rules, numberings: tuple[Numbering, Numbering], seat: int, wins: bool, own: Ints, opposing: Ints
-) -> Sweep:
-    """The sweep for the responder in `seat`. `own` and `opposing` give each board's cells: (boards, stones)."""
-    stones, opposing_stones = own.shape[1], opposing.shape[1]
-    # Only the loser of an abrupt game can end on a miss.
-    stages = openings(rules, 1 - seat, opposing_stones, stones)
-    sources = [
-        tries for tries, _ in _whole_routes(stages, opposing_stones, not (rules.abrupt and wins)).values()
-    ]
-    first = [np.empty(len(tries), np.int64) for tries in sources]
-    for tries, remainders in zip(sources, first, strict=True):
-        _first_remainders(tries, stones, opposing_stones, seat, wins, remainders)
-
-    tables = _tables(rules, seat, stones, opposing_stones, wins, first)
-    row_start = _lay_out(tables)
-    link_start, link_row, link_address = _links(tables, row_start)
-
-    source_rows = [tables[0, 0].rows(tables[0, 0].find(remainders)) for remainders in first]
-    source_groups = [(tries, rows, rows > 0) for tries, rows in zip(sources, source_rows, strict=True)]
-    stages = {stage: table.ways for stage, table in tables.items()}
-    target_groups = []
-    for stage, (tries, columns) in _whole_routes(stages, stones, wins or not rules.abrupt).items():
-        row = tables[stage].finished_row
-        target_groups.append((tries, row_start[row] + columns, np.full(len(tries), row in link_row)))
-    return Sweep(
-        in_runs(numberings[1 - seat], opposing_stones, np.hstack([opposing, own]), source_groups),
-        in_runs(numberings[seat], stones, np.hstack([own, opposing]), target_groups),
-        row_start.astype(np.uint32),
-        link_start.astype(np.uint32),
-        link_row.astype(np.uint32),
-        link_address.astype(np.uint32),
-        1.0 if wins else -1.0,
-    )
 
 
 @kernel
@@ -262,6 +60,7 @@ def _propagate(sweep: Sweep, values: Floats, live: Bools) -> None:
         if not live[row]:
             continue
         live[row] = False
+        # Unsigned throughout, as a test for negative subscripts would stop the sums from being vectorised.
         following = row + np.uint64(1)
         start, length = np.uint64(row_start[row]), np.uint64(row_start[following] - row_start[row])
         if length == 1:
