@@ -111,6 +111,18 @@ def test_a_cost_that_is_a_bound_reads_as_one(local, kind, words):
     assert f"pessimistic cost ({words})" in words_in(portfolio.figure())
 
 
+def test_an_unfinished_cost_says_so(local):
+    result = local.evaluate(np.eye(3), np.eye(3)[:2]).message
+    result.evaluation.kind, result.evaluation.cost = "unfinished", 0.034
+    assert "cost 0.034 (unfinished); time ran out" in decode(result, None).headline()
+
+
+@pytest.mark.parametrize(("other", "words"), [("exact", "at least 2"), ("upper_bound", "2 (mixed kinds)")])
+def test_a_mean_is_a_bound_only_if_all_its_terms_allow(other, words):
+    rows = {"seed": 0, "value": 1, "kind": "lower_bound"}, {"seed": 1, "value": 3, "kind": other}
+    assert words in study(*rows, x_label="n").excerpt()[1]
+
+
 def test_a_missed_tolerance_is_not_blamed_on_time(local):
     result = local.solve(np.eye(2)).message
     result.equilibrium.converged = False

@@ -1,4 +1,6 @@
-"""The words for a figure that is only a bound. Whatever shows such a figure takes them from here."""
+"""The words for a figure that is not exact. Whatever shows such a figure takes them from here."""
+
+from collections.abc import Iterable
 
 NO_EXPLOIT = "no exploit found"
 # By a figure's kind. An estimate is what a learned responder won, and a best response wins no less.
@@ -14,9 +16,15 @@ def phrase(value: float, kind: str, spec: str = "") -> str:
     if kind == "estimate" and value <= 0:
         return NO_EXPLOIT
     number = format(float(value), spec or (".3g" if kind == "estimate" else ".6g"))
-    return f"{_QUALIFIERS[kind]} {number}" if is_bound(kind) else number
+    return f"{_QUALIFIERS[kind]} {number}" if is_bound(kind) else qualified(number, kind)
 
 
-def qualified(name: str, kind: str) -> str:
-    """The name of an axis or a curve, with the words for the kind of its figures."""
-    return f"{name} ({_QUALIFIERS[kind]})" if is_bound(kind) else name
+def qualified(text: str, kind: str) -> str:
+    """A figure, or the name of an axis or a curve, followed by the words for any kind but exact."""
+    return text if kind in ("exact", "") else f"{text} ({_QUALIFIERS.get(kind, kind)})"
+
+
+def kind_of_mean(kinds: Iterable[str]) -> str:
+    """A mean of exact figures and figures of one other kind is of that kind. Bounds from both sides give none."""
+    inexact = set(kinds) - {"exact", ""}
+    return "mixed kinds" if len(inexact) > 1 else next(iter(inexact), "exact")

@@ -14,15 +14,15 @@ from counterplay_api.v1 import results_pb2
 
 
 def _cost_phrase(cost: float, utility: str, kind: str) -> str:
-    note = "" if kind == "exact" or bounds.is_bound(kind) else f" ({kind})"
-    return f"{utility} cost {bounds.phrase(cost, kind)}{note}"
+    advice = "; time ran out, so raise time_limit" if kind == "unfinished" else ""
+    return f"{utility} cost {bounds.phrase(cost, kind)}{advice}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(StrategyResult):
     cost: float
     utility: str
-    kind: str  # "exact", "lower_bound", "upper_bound" or "empirical"
+    kind: str  # "exact", "lower_bound", "upper_bound", "unfinished" or "empirical"
     player: int  # the one who is restricted
     strategy: Floats  # the other player's, from the restricted game
     response: Floats  # the restricted player's answer in the full game, which punishes it
@@ -111,8 +111,7 @@ class Portfolio(StrategyResult):
         curves = [plots.Curve(self.method, sizes, [point.cost for point in self.curve], self.kind)]
         if any(lower_bounds := [point.lower_bound for point in self.curve]):
             curves.append(plots.Curve("lower bound", sizes, lower_bounds, dashed=True))
-        cost = f"{self.utility} cost"
-        y_label = bounds.qualified(cost, self.kind) if bounds.is_bound(self.kind) else f"{cost} ({self.kind})"
+        y_label = bounds.qualified(f"{self.utility} cost", self.kind)
         return plots.line_chart([plots.Panel(self.game.name, "k", y_label, curves)])
 
     def plot(self, path: PathLike) -> None:

@@ -63,8 +63,7 @@ class _Series:
 
     @property
     def kind(self) -> str:
-        """A mean that takes in a bound is a bound."""
-        return next((row.kind for row in self.rows if bounds.is_bound(row.kind)), "exact")
+        return bounds.kind_of_mean(row.kind for row in self.rows)
 
     def _by_x(self) -> Iterator[tuple[float, list[float]]]:
         values = defaultdict(list)
