@@ -34,7 +34,7 @@ def warm(*queues: str) -> None:
             for method in ("optimal", "pure", "gct"):
                 wanted = portfolios_pb2.PortfolioOptions(k=2, method=method, gradients=100)
                 run("portfolio", portfolios_pb2.ConstructRequest(game=matrix, options=wanted))
-            from counterplay_engine.portfolios.local_search import climb
+            from counterplay_engine.portfolios.methods.local_search import climb
 
             climb(np.eye(2), np.eye(2), np.zeros((1, 5)))  # only a degenerate game would reach it
         if "training" in queues:

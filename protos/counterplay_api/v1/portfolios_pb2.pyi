@@ -37,18 +37,20 @@ class PortfolioOptions(_message.Message):
     def __init__(self, k: _Optional[int] = ..., max_cost: _Optional[float] = ..., curve: _Optional[bool] = ..., method: _Optional[str] = ..., player: _Optional[int] = ..., time_limit: _Optional[float] = ..., seed: _Optional[int] = ..., normalisation: _Optional[str] = ..., gradients: _Optional[int] = ..., scale: _Optional[float] = ..., grounding: _Optional[str] = ..., grounding_epsilon: _Optional[float] = ...) -> None: ...
 
 class ConstructRequest(_message.Message):
-    __slots__ = ("submission", "game", "options", "population", "empirical")
+    __slots__ = ("submission", "game", "options", "population", "empirical", "population_payoffs")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     POPULATION_FIELD_NUMBER: _ClassVar[int]
     EMPIRICAL_FIELD_NUMBER: _ClassVar[int]
+    POPULATION_PAYOFFS_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     game: _common_pb2.GameRef
     options: PortfolioOptions
     population: _common_pb2.Array
     empirical: bool
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., options: _Optional[_Union[PortfolioOptions, _Mapping]] = ..., population: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., empirical: _Optional[bool] = ...) -> None: ...
+    population_payoffs: _common_pb2.Array
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., options: _Optional[_Union[PortfolioOptions, _Mapping]] = ..., population: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., empirical: _Optional[bool] = ..., population_payoffs: _Optional[_Union[_common_pb2.Array, _Mapping]] = ...) -> None: ...
 
 class EvaluateRequest(_message.Message):
     __slots__ = ("submission", "game", "strategies", "file", "utility", "player", "time_limit")

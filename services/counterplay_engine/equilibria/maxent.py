@@ -1,120 +1,203 @@
 """The maximum-entropy equilibrium, found from any exact one.
 
-A player's optimal plans form a polytope, which often has no interior. An LP finds its true dimension and a
-point inside, and Newton's method then maximises entropy there. In a tree, the entropy is that of the mixed
-strategy over pure plans, which is each information set's entropy weighted by the player's own reach.
+In a tree, the entropy is that of the mixed strategy over pure plans, which is each information set's entropy
+weighted by the player's own reach. Ties make the optimal face flat, with no interior, so it is searched by a
+primal-dual interior-point method, which starts outside the face and needs no decision about its dimension.
 """
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.equilibria import lp, sequence_lp
-from counterplay_engine.equilibria.response import back_up
+from counterplay_engine.equilibria.lp import OutOfTime
+from counterplay_engine.equilibria.optimal_face import OptimalFace
 from counterplay_engine.errors import LimitError
-from counterplay_engine.games.game import Game
 from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
-from counterplay_engine.kernel import Bools, Floats
+from counterplay_engine.kernel import Floats
 
-MAX_SEQUENCES = 10_002
-_ZERO = 1e-9
+MAX_ACTIONS = 10_000
+_ACCEPTED_SHORTFALL = 1.5e-9  # how much less than the known equilibrium the answer may guarantee
+_MAX_ITERATIONS = 100
+_STALLED_STEP, _PATIENCE = 0.01, 4  # it gives up after this many steps in a row that are this short
+_CENTRING = 0.1  # each step aims at this share of the present gap
+_TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
+_REGULARISATION = 1e-20  # keeps the system regular where constraints repeat
+_SCALING_PASSES, _REFINEMENTS = 3, 2
+_DENSE_ROWS, _DENSE_SHARE = 150, 0.05  # a system this small or this full is factored densely
+_INDEPENDENT = 1e-6  # the least singular value of equations that fix a strategy
 
 
-def check_fits(game: Game) -> None:
-    sequences = sum(treeplex.sequences for treeplex in game.form.treeplexes)
-    if sequences > MAX_SEQUENCES:
+class _Attempt(NamedTuple):
+    slack: float  # by how much the face is thickened
+    first_price: float  # the multipliers' start. If it is far below the answer's, the steps become tiny
+    gap: float  # the complementarity to reach
+
+
+# The first suits exact ties. Near-duplicates make a face too thin for it in double precision.
+_ATTEMPTS = (
+    _Attempt(slack=1e-12, first_price=1.0, gap=1e-15),
+    _Attempt(slack=5e-10, first_price=1e6, gap=1e-8),
+)
+
+
+def check_fits(name: str, *treeplexes: Treeplex) -> None:
+    actions = sum(treeplex.sequences - 1 for treeplex in treeplexes)
+    if actions > MAX_ACTIONS:
         raise LimitError(
-            f"{game.name} has {sequences - 2:,} actions over both players' information sets, and maximum "
-            f"entropy is limited to {MAX_SEQUENCES - 2:,}; solve it without that selection"
+            f"{name} has {actions:,} actions over all information sets, and maximum "
+            f"entropy is limited to {MAX_ACTIONS:,}; choose another selection or utility"
         )
 
 
-def _null_space(matrix: Floats) -> Floats:
-    _, singular, directions = np.linalg.svd(matrix)
-    return np.asarray(directions[np.count_nonzero(singular > _ZERO) :].T)
+def _entropy(treeplex: Treeplex, plan: Floats) -> float:
+    played = plan[1:] > 0
+    return -float(plan[1:][played] @ np.log(treeplex.policy(plan)[played]))
 
 
-def _best_values(treeplex: Treeplex, gradient: Floats) -> tuple[Floats, Floats]:
-    """The value of the root and each information set under best play, and each sequence's shortfall."""
-    values = gradient.copy()
-    back_up(treeplex, values)
-    best = np.maximum.reduceat(values, treeplex.start[:-1].astype(np.int64))
-    return np.append(values[0], best), np.append(0.0, np.repeat(best, treeplex.widths) - values[1:])
-
-
-def _loosen(tight: Floats, clock: Clock) -> tuple[Floats, Bools]:
-    """A direction with tight @ direction ≥ 0 that makes as many rows positive as can be, and those rows."""
+def _negative_entropy(treeplex: Treeplex, plan: Floats) -> tuple[Floats, Any]:
+    """The gradient and Hessian of Σ plan[s] · log(plan[s] / plan[parent of s]), which is convex."""
     from scipy import sparse
 
-    rows, size = tight.shape
-    program = lp.Program(
-        objective=np.append(np.zeros(size), np.ones(rows)),
-        matrix=sparse.hstack(
-            [sparse.csr_array(np.where(np.abs(tight) > 1e-12, tight, 0)), -sparse.eye(rows)]
-        ),
-        row_lower=np.zeros(rows),
-        row_upper=np.full(rows, np.inf),
-        lower=np.append(np.full(size, -1e6), np.zeros(rows)),
-        upper=np.append(np.full(size, 1e6), np.ones(rows)),
+    size = treeplex.sequences
+    children, parents = np.arange(1, size), np.repeat(treeplex.parent, treeplex.widths).astype(np.int64)
+    ratios = plan[children] / plan[parents]
+    gradient = np.append(0.0, np.log(ratios) + 1) - np.bincount(parents, ratios, size)
+    cross = -1 / plan[parents]
+    entries = np.concatenate([1 / plan[children], -ratios * cross, cross, cross])
+    places = (
+        np.concatenate([children, parents, children, parents]),
+        np.concatenate([children, parents, parents, children]),
     )
-    solution = lp.maximise(program, clock).primal
-    return solution[:size], solution[size:] > 1e-3
+    return gradient, sparse.coo_array((entries, places), shape=(size, size))
 
 
-def _climb(point: Floats, directions: Floats, weights: Floats, clock: Clock) -> Floats:
-    """Maximise −Σ weights · z log z over positive z = point + directions @ t, by a barrier method."""
-    for barrier in 10.0 ** -np.arange(0, 15):
-        for _ in range(50):
-            gradient = barrier / point - weights * (np.log(point) + 1)
-            curvature = barrier / point**2 + weights / point
-            hessian = directions.T @ (curvature[:, None] * directions)
-            hessian[np.diag_indices_from(hessian)] *= 1 + 1e-14
-            move = directions @ np.linalg.solve(hessian, directions.T @ gradient)
-            point = point + move / max(1.0, float((-move / point).max()) / 0.92)
-            if gradient @ move < max(barrier / 100, 1e-15):
-                break
-            if clock.expired():
-                raise lp.OutOfTime
-    return point
+def _solved(system: Any, wanted: Floats, scales: Floats) -> Floats:
+    """The solution of a symmetric sparse system, or NaN if it is singular. Scaling starts from `scales`."""
+    from scipy import linalg
+    from scipy.sparse.linalg import splu
+
+    entries, size = system.tocoo(), system.shape[0]
+    entries.data = entries.data * scales[entries.row] * scales[entries.col]
+    for _ in range(_SCALING_PASSES):  # Ruiz's scaling, which makes each row's largest entry about 1
+        largest = np.zeros(size)
+        np.maximum.at(largest, entries.row, np.abs(entries.data))
+        factors = 1 / np.sqrt(largest)
+        entries.data = entries.data * factors[entries.row] * factors[entries.col]
+        scales = scales * factors
+    solve: Callable[[Floats], Any]
+    if size <= _DENSE_ROWS or entries.nnz > _DENSE_SHARE * size**2:
+        dense_factors, pivots, _ = linalg.lapack.dgetrf(entries.toarray())
+        solve = partial(linalg.lu_solve, (dense_factors, pivots), check_finite=False)
+    else:
+        try:
+            solve = splu(entries.tocsc()).solve
+        except RuntimeError:
+            return np.full(size, np.nan)
+    with np.errstate(all="ignore"):
+        solution = solve(scales * wanted)
+        for _ in range(_REFINEMENTS):
+            solution += solve(scales * wanted - entries @ solution)
+        return np.asarray(scales * solution)
 
 
-def most_entropic(form: SequenceForm, seat: int, plans: Profile, clock: Clock) -> Floats:
-    """The seat's optimal plan of the most entropy, given a pair of exact equilibrium plans."""
-    own, other = form.treeplexes[seat], form.treeplexes[1 - seat]
-    plan, other_plan = plans[seat], plans[1 - seat]
-    _, shortfall = _best_values(own, form.gradient(seat, other_plan))
-    _, slack = _best_values(other, form.gradient(1 - seat, plan))
-
-    # By complementary slackness, a feasible plan is optimal when it avoids the actions that fall short
-    # against the opponent's plan, and leaves no slack on the sequences that the opponent plays.
-    program = sequence_lp.program(own, other, form.to_scipy(1 - seat))
-    usable = np.flatnonzero(own.plan((shortfall[1:] <= _ZERO).astype(float)) + plan > _ZERO)
-    matrix = program.matrix[:, np.append(usable, np.arange(own.sequences, program.objective.size))].toarray()
-    bound = np.append(other_plan > _ZERO, np.ones(len(matrix) - other.sequences, bool))
-    free = _null_space(matrix[bound])
-    # From here on a point lists all that must stay nonnegative: the usable sequences, then the slacks.
-    point = np.append(plan[usable], slack[~bound[: other.sequences]])
-    directions = np.vstack([free[: usable.size], -matrix[~bound] @ free])
-
-    tight = point <= _ZERO
-    if tight.any() and free.size:
-        inward, loosened = _loosen(directions[tight], clock)
-        move = directions @ inward
-        point = point + move / max(1.0, 2 * float((-move[~tight] / point[~tight]).max()))
-        tight[tight] = ~loosened
-        directions = directions @ _null_space(directions[tight])
-    if not directions.size:
-        return plan
-
-    weights = np.zeros(point.size)
-    weights[: usable.size] = (1 - np.bincount(own.parent, minlength=own.sequences))[usable]
-    point[~tight] = _climb(point[~tight], directions[~tight], weights[~tight], clock)
-    point[tight] = 0.0
-    result = np.zeros_like(plan)
-    result[usable] = point[: usable.size]
-    return result
+def _longest_step(*pairs: tuple[Floats, Floats]) -> float:
+    """The longest step, up to 1, that keeps each positive vector positive along its direction."""
+    steepest = max(float((-direction / point).max()) for point, direction in pairs)
+    return 1 / max(steepest / _TO_BOUNDARY, 1.0)
 
 
-def spread(form: SequenceForm, policies: Profile, clock: Clock) -> Profile:
-    plans = form.plans(policies)
-    return form.policies((most_entropic(form, 0, plans, clock), most_entropic(form, 1, plans, clock)))
+def _interior_point(face: OptimalFace, attempt: _Attempt, clock: Clock) -> tuple[Floats, bool]:
+    """The subgame's plan, and whether the method converged. The variables are it, then the opponent's values."""
+    from scipy import sparse
+
+    treeplex, (upper, flow) = face.subgame.form.treeplexes[0], face.constraints()
+    size, width = treeplex.sequences, upper.shape[1]
+    root_value = sparse.eye_array(1, width, k=size)
+    equal = sparse.vstack([flow, root_value], format="csr")
+    wanted = np.append(np.eye(1, flow.shape[0])[0], face.guarantee / face.stake - attempt.slack)
+    constraints = sparse.vstack([equal, upper], format="csr")
+    off_diagonal = sparse.block_array([[None, constraints.T], [constraints, None]], format="csr")
+
+    variables = np.append(treeplex.plan(treeplex.uniform()), np.zeros(width - size))
+    margins = np.maximum(-(upper @ variables), 1.0)  # how far each inequality is from binding
+    multipliers = np.append(np.zeros(equal.shape[0]), attempt.first_price / margins)
+    plan, prices = variables[:size], multipliers[equal.shape[0] :]  # views, which follow each step
+    plan_prices = attempt.first_price / plan  # the multipliers of plan ≥ 0
+    step, stalled = 1.0, 0
+    for _ in range(_MAX_ITERATIONS):
+        residual = constraints @ variables - np.append(wanted, -margins)
+        gap = (plan @ plan_prices + margins @ prices) / (size + margins.size)
+        sizes = np.maximum(
+            np.append(wanted, margins), 1.0
+        )  # an outlier makes a margin huge, and its rounding too
+        if (np.abs(residual) / sizes).max() <= attempt.slack and gap <= attempt.gap:
+            return plan, True
+        if clock.expired(note="maximising entropy"):
+            raise OutOfTime
+
+        # Newton's step toward the central path. After a short step it aims nearer the present gap.
+        target = max(gap * max(_CENTRING, (1 - step) ** 2), attempt.gap / 2)
+        gradient, hessian = _negative_entropy(treeplex, plan)
+        hessian.resize(off_diagonal.shape)
+        stationarity = constraints.T @ multipliers
+        stationarity[:size] += gradient - target / plan
+        residual[equal.shape[0] :] += target / prices - margins
+        diagonal = np.zeros(off_diagonal.shape[0])
+        diagonal[:size], diagonal[-prices.size :] = plan_prices / plan, -margins / prices
+        diagonal[size:width] += _REGULARISATION
+        diagonal[width:] -= _REGULARISATION
+        # With the Hessian scaled down to the multipliers, pivots fall on the constraints. Otherwise the
+        # condition number of near-duplicate ones would be squared (Björck, 1967).
+        balance = np.sqrt(max(prices.max(), 1.0))
+        scales = np.append(np.full(width, 1 / balance), np.full(multipliers.size, balance))
+        direction = -_solved(
+            off_diagonal + hessian + sparse.diags_array(diagonal), np.append(stationarity, residual), scales
+        )
+        if not np.isfinite(direction).all() or stalled == _PATIENCE:
+            break
+        to_plan, to_prices = direction[:size], direction[-prices.size :]
+        to_margins = (target - margins * to_prices) / prices - margins
+        to_plan_prices = (target - plan_prices * to_plan) / plan - plan_prices
+        step = _longest_step(
+            (plan, to_plan), (margins, to_margins), (prices, to_prices), (plan_prices, to_plan_prices)
+        )
+        variables += step * direction[:width]
+        multipliers += step * direction[width:]
+        margins += step * to_margins
+        plan_prices += step * to_plan_prices
+        stalled = stalled + 1 if step < _STALLED_STEP else 0
+    return plan, False
+
+
+def _is_one_point(face: OptimalFace, opponent_plan: Floats) -> bool:
+    """In a matrix, every optimal strategy earns the value against each column that the opponent plays."""
+    if (matrix := face.subgame.form.payoffs.matrix) is None:
+        return False
+    equations = np.column_stack([matrix[:, opponent_plan[1:] > _INDEPENDENT], np.ones(len(matrix))])
+    return len(matrix) <= equations.shape[1] and bool(
+        np.linalg.svd(equations, compute_uv=False)[-1] > _INDEPENDENT
+    )
+
+
+def most_entropic(form: SequenceForm, plans: Profile, clock: Clock) -> tuple[Floats, bool]:
+    """Player 1's optimal plan of the most entropy, given a pair of exact equilibrium plans.
+
+    The flag says whether the search converged. If it did not, the plan is still optimal, and the best found.
+    """
+    face = OptimalFace(form, plans)
+    if _is_one_point(face, plans[1]):
+        return plans[0], True
+    found = []
+    for attempt in _ATTEMPTS:
+        variables, converged = _interior_point(face, attempt, clock)
+        plan = face.whole_plan(variables)
+        shortfall = face.shortfall(plan)
+        if converged and shortfall <= _ACCEPTED_SHORTFALL:
+            return plan, True
+        # A guarantee is concave in the plan, so moving toward the known plan removes the excess.
+        found.append(plans[0] + (plan - plans[0]) * _ACCEPTED_SHORTFALL / max(shortfall, _ACCEPTED_SHORTFALL))
+    return max(found, key=lambda plan: _entropy(form.treeplexes[0], plan)), False

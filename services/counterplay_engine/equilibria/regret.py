@@ -1,5 +1,6 @@
 """Counterfactual regret minimisation: CFR+, DCFR and predictive CFR+. On a matrix, CFR+ is RM+."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,7 @@ class RegretMinimiser:
                     _update(form.treeplexes[seat], states[seat], self._rule, t)
         self._done += iterations
 
-    def candidates(self) -> list[Profile]:
+    def candidates(self) -> Iterator[Profile]:
         """The average policies, which always converge, and the current ones, which sometimes do so sooner."""
         first, second = self._states
-        return [self._form.policies((first[row], second[row])) for row in (_AVERAGE, _PLAN)]
+        return (self._form.policies((first[row], second[row])) for row in (_AVERAGE, _PLAN))

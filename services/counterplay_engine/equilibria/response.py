@@ -61,6 +61,18 @@ def best_response(treeplex: Treeplex, gradient: Floats) -> Floats:
     return plan
 
 
+def shortfalls(treeplex: Treeplex, gradient: Floats) -> Floats:
+    """How much less each sequence earns than the best action at its information set, with best play after."""
+    values = gradient.copy()
+    back_up(treeplex, values)
+    best = (
+        np.maximum.reduceat(values, treeplex.start[:-1].astype(np.int64))
+        if treeplex.parent.size
+        else values[1:]
+    )
+    return np.append(0.0, np.repeat(best, treeplex.widths) - values[1:])
+
+
 def tremble(form: SequenceForm, seat: int) -> Floats:
     """A trace of uniform play to add to a gradient, so that a response is sensible where the opponent never goes."""
     opponent = form.treeplexes[1 - seat]
@@ -70,6 +82,8 @@ def tremble(form: SequenceForm, seat: int) -> Floats:
 
 def value_bounds(form: SequenceForm, policies: Profile) -> tuple[float, float]:
     """What player 1's policy is sure to win, and the most that player 2's can lose."""
+    if (matrix := form.payoffs.matrix) is not None:
+        return float((policies[0] @ matrix).min()), float((matrix @ policies[1]).max())
     first, second = form.treeplexes
     if rows := form.payoffs.rows:
         return -_value_against(second, rows[1], first, policies[0]), _value_against(

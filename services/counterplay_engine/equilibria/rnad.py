@@ -4,6 +4,8 @@ Each player's payoff is penalised by the KL divergence from a reference policy. 
 regularised game's one equilibrium, which then becomes the reference.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
@@ -109,5 +111,5 @@ class RegularisedNashDynamics:
         """Advance, and return each step's change to player 2's policy: (iterations, policy length)."""
         return self._fill(np.empty((iterations, self._form.treeplexes[1].sequences - 1)))
 
-    def candidates(self) -> list[Profile]:
-        return [(self._states[0][_LOCAL, 1:].copy(), self._states[1][_LOCAL, 1:].copy())]
+    def candidates(self) -> Iterator[Profile]:
+        yield self._states[0][_LOCAL, 1:].copy(), self._states[1][_LOCAL, 1:].copy()

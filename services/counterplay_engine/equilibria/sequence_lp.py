@@ -1,5 +1,6 @@
 """The sequence-form linear program, whose solution and dual are the two players' equilibrium plans."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,11 @@ def program(own: Treeplex, other: Treeplex, other_payoffs: Any) -> lp.Program:
     )
 
 
-def solve(form: SequenceForm, clock: Clock) -> Profile:
+def solve(form: SequenceForm, clock: Clock, accept: Callable[[Profile], bool]) -> None:
+    """Offer equilibria to `accept`, the caller's own check, until it takes one."""
     first, second = form.treeplexes
-    solution = lp.maximise(program(first, second, form.to_scipy(1)), clock)
-    return form.policies((solution.primal[: first.sequences], solution.dual[: second.sequences]))
+
+    def accept_solution(solution: lp.Solution) -> bool:
+        return accept(form.policies((solution.primal[: first.sequences], solution.dual[: second.sequences])))
+
+    lp.maximise(program(first, second, form.to_scipy(1)), clock, accept=accept_solution)

@@ -1,34 +1,41 @@
-"""Choosing a solver, running it to a tolerance, and checking its answer."""
+"""Choosing a solver, running it to a tolerance, and checking its answer on the game's true payoffs."""
 
 import contextlib
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.equilibria import matrix, maxent, regret, response, sequence_lp
+from counterplay_engine.equilibria import matrix, maxent, regret, response, sequence_lp, wide_range
 from counterplay_engine.equilibria.lp import OutOfTime
 from counterplay_engine.equilibria.regret import RegretMinimiser
 from counterplay_engine.equilibria.rnad import RegularisedNashDynamics
 from counterplay_engine.errors import InputError, SolverError, choose
 from counterplay_engine.games.game import Game
-from counterplay_engine.games.matrix import MatrixGame
-from counterplay_engine.games.sequence_form.form import Profile, SequenceForm
+from counterplay_engine.games.sequence_form import forbidden
+from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
+from counterplay_engine.kernel import Floats
 
-# Tolerances in normalised payoffs, which span 2.
+# Tolerances are in normalised payoffs, whose ordinary ones span 2.
 EXACT = 2e-9
 _ITERATIVE = 2e-4
-_COLD_SIMPLEX_CELLS = 6_000
-_WORK_PER_SLICE = 50_000_000
+_ROUNDING = 1e-14  # no method is kept running for less than this
+_COLD_SIMPLEX_CELLS = 6_000  # in a larger matrix, a rough equilibrium gives the simplex method its start
+_WORK_PER_SLICE = 50_000_000  # additions between looks at the clock
+_FEWEST_ITERATIONS = 20  # between measurements, each of which costs as much as a few
+_QUICK_LP_SIZE = 500_000  # in a smaller tree, the LP is the quickest way to an exact answer
+_LP_CLIPS = (1e3, 1e6, 1e9, math.inf)  # the LP sees outliers cut off at each of these in turn
 
 
 class Iterative(Protocol):
     def advance(self, iterations: int) -> None: ...
 
-    def candidates(self) -> list[Profile]: ...
+    def candidates(self) -> Iterator[Profile]:
+        """Answers to measure, the one that is sure to converge first."""
 
 
 ITERATIVE: dict[str, Callable[[SequenceForm], Iterative]] = {
@@ -59,70 +66,107 @@ class Equilibrium(NamedTuple):
         return max(self.upper - self.lower, 0.0) / 2
 
 
-class _Search:
-    """Keeps the least exploitable answer offered so far."""
+class Tolerance(NamedTuple):
+    amount: float
+    relative: bool = True  # to the answer's stake, which is 1 unless it plays for outliers
 
-    def __init__(self, game: Game, tolerance: float, clock: Clock) -> None:
-        self.game, self.tolerance, self.clock = game, tolerance, clock
+
+class _Search:
+    """Keeps the least exploitable answer offered so far. `scale` turns it into the game's units, for notes."""
+
+    def __init__(self, form: SequenceForm, tolerance: Tolerance, clock: Clock, scale: float) -> None:
+        self.form, self.tolerance, self.clock, self.scale = form, tolerance, clock, scale
         self.best = Equilibrium((np.empty(0), np.empty(0)), -math.inf, math.inf, "")
+        self._stake = 1.0
 
     @property
     def met(self) -> bool:
-        return self.best.exploitability <= self.tolerance
+        return self.best.exploitability <= self.tolerance.amount * (
+            self._stake if self.tolerance.relative else 1.0
+        )
+
+    def is_within(self, accuracy: float) -> bool:
+        """Whether the tolerance is met, or the answer is as good as a method of this accuracy can give."""
+        return self.met or self.best.exploitability <= accuracy * self._stake
 
     def offer(self, policies: Profile, method: str, iterations: int = 0) -> float:
-        if isinstance(self.game, MatrixGame):  # spares a small game the building of its sequence form
-            payoffs = self.game.normalised
-            bounds = float((policies[0] @ payoffs).min()), float((payoffs @ policies[1]).max())
-        else:
-            bounds = response.value_bounds(self.game.form, policies)
-        answer = Equilibrium(policies, *bounds, method, iterations)
+        answer = Equilibrium(policies, *response.value_bounds(self.form, policies), method, iterations)
         if answer.exploitability < self.best.exploitability:
-            self.best = answer
+            self.best, self._stake = answer, forbidden.stake(self.form, policies)
         return answer.exploitability
 
     def over(self) -> bool:
-        gap = self.best.exploitability * self.game.units.scale
-        return self.met or self.clock.expired(note=f"exploitability {gap:.3g}")
+        if self.is_within(_ROUNDING):
+            return True
+        return self.clock.expired(note=f"exploitability {self.best.exploitability * self.scale:.3g}")
 
 
-class _Run:
+class _IterativeRun:
     """An iterative method that is measured at widening intervals."""
 
     def __init__(self, search: _Search, method: str) -> None:
         self._search, self._method = search, method
-        self._solver = ITERATIVE[method](search.game.form)
+        self._solver = ITERATIVE[method](search.form)
         self.iterations, self.gap = 0, math.inf
 
     def until(self, iterations: float) -> None:
-        longest = max(_WORK_PER_SLICE // self._search.game.form.size, 8)
-        while self.iterations < iterations and not (self.iterations and self._search.over()):
-            count = min(max(self.iterations // 10, 20), longest)
-            self._solver.advance(count)
-            self.iterations += count
-            self.gap = min(
-                self._search.offer(p, self._method, self.iterations) for p in self._solver.candidates()
+        search = self._search
+        slice_length = max(_WORK_PER_SLICE // search.form.size, 1)
+        while self.iterations < iterations and not (self.iterations and search.over()):
+            goal = self.iterations + min(
+                max(self.iterations // 10, _FEWEST_ITERATIONS), max(slice_length, _FEWEST_ITERATIONS)
             )
+            while self.iterations < goal:
+                count = min(goal - self.iterations, slice_length)
+                self._solver.advance(count)
+                self.iterations += count
+                if self.iterations < goal and search.over():
+                    break
+            # In a game too large to write out, the current policies are not worth the time to measure.
+            candidates = itertools.islice(
+                self._solver.candidates(), None if search.form.payoffs.is_explicit else 1
+            )
+            self.gap = min(search.offer(policies, self._method, self.iterations) for policies in candidates)
 
 
-def _iterate(method: str, search: _Search) -> None:
-    _Run(search, method).until(math.inf)
+def _by_iterating(method: str, search: _Search) -> None:
+    _IterativeRun(search, method).until(math.inf)
+
+
+def _by_wide_range(search: _Search, payoffs: Floats, clock: Clock) -> None:
+    for policies in wide_range.candidates(payoffs, clock):
+        search.offer(policies, "simplex")
+        if search.is_within(EXACT):
+            return
 
 
 def _by_lp(search: _Search, share: float = 1.0) -> None:
+    form, clock = search.form, search.clock.share(share)
+
+    def accept(policies: Profile) -> bool:
+        search.offer(policies, "lp")
+        return search.is_within(EXACT)
+
     with contextlib.suppress(OutOfTime):
-        search.offer(sequence_lp.solve(search.game.form, search.clock.share(share)), "lp")
-        if not search.met:
-            raise SolverError("the LP solver's answer failed the exploitability check")
+        for limit in _LP_CLIPS if form.payoffs.has_outliers else [math.inf]:
+            with contextlib.suppress(SolverError):
+                return sequence_lp.solve(
+                    form if limit == math.inf else forbidden.clipped(form, limit), clock, accept
+                )
+        if form.payoffs.matrix is not None:
+            _by_wide_range(search, form.payoffs.matrix, clock)
+        elif not search.best.method:
+            raise SolverError("the LP solver failed on this game; use an iterative method, such as dcfr")
 
 
-def _matrix_by_fastest(game: MatrixGame, search: _Search) -> None:
-    payoffs = game.normalised
+def _matrix_by_fastest(payoffs: Floats, search: _Search) -> None:
     try:
+        if search.form.payoffs.has_outliers:
+            return _by_wide_range(search, payoffs, search.clock)
         if payoffs.size <= _COLD_SIMPLEX_CELLS:
             search.offer(matrix.solve_cold(payoffs, search.clock), "simplex")
         else:
-            _Run(search, "dcfr").until(40 + min(payoffs.shape) // 20)
+            _IterativeRun(search, "dcfr").until(40 + min(payoffs.shape) // 20)
             if not search.over():
                 search.offer(matrix.solve_near(payoffs, search.best.policies, search.clock), "simplex")
     except OutOfTime:
@@ -134,30 +178,36 @@ def _matrix_by_fastest(game: MatrixGame, search: _Search) -> None:
 
 
 def _tree_by_fastest(search: _Search) -> None:
-    """Iterate while that looks quicker than the LP, whose time is counted here in iterations."""
-    size = search.game.form.size
-    lp_time = max(3000, size // 50)
-    runs = [_Run(search, "dcfr"), _Run(search, "pcfr+")]
-    # On a small tree an exact answer is quickest by LP. On a large one, predictive CFR+ may get there first.
-    budget = 0 if search.tolerance <= EXACT and size < 500_000 else lp_time // 60
+    """Race two regret minimisers while that looks quicker than the LP, whose time is counted in iterations."""
+    size = search.form.size
+    lp_iterations = max(3000, size // 50)
+    first_budget = lp_iterations // 60
+    runs = [_IterativeRun(search, "dcfr"), _IterativeRun(search, "pcfr+")]
+    budget = 0 if search.tolerance.amount <= EXACT and size < _QUICK_LP_SIZE else first_budget
     while budget and not (runs[0].iterations and search.over()):
         for run in runs:
             run.until(budget)
         leader = min(runs, key=lambda run: run.gap)
-        needed = budget * (max(leader.gap / search.tolerance, 1.0)) ** (2 / 3)
-        if budget >= lp_time // 60 * 2 and needed > lp_time:
+        # In practice the gap falls about as the iterations to the power 3/2.
+        needed = budget * max(leader.gap / max(search.tolerance.amount, _ROUNDING), 1.0) ** (2 / 3)
+        if budget >= 2 * first_budget and needed > lp_iterations:
             break
-        if budget >= lp_time // 60 * 4:
+        if budget >= 4 * first_budget:
             runs = [leader]
         budget *= 2
     if not search.over():
-        _by_lp(search, share=0.8)
-    min(runs, key=lambda run: run.gap).until(0 if search.met else math.inf)
+        with contextlib.suppress(SolverError):
+            _by_lp(search, share=0.8)
+    if not search.is_within(EXACT):
+        min(runs, key=lambda run: run.gap).until(math.inf)
 
 
 def _by_fastest(search: _Search) -> None:
-    if isinstance(search.game, MatrixGame):
-        _matrix_by_fastest(search.game, search)
+    payoffs = search.form.payoffs
+    if payoffs.matrix is not None:
+        _matrix_by_fastest(payoffs.matrix, search)
+    elif payoffs.rows is None:  # there can be no LP, and each iteration is too dear to run two methods
+        _by_iterating("dcfr", search)
     else:
         _tree_by_fastest(search)
 
@@ -165,42 +215,93 @@ def _by_fastest(search: _Search) -> None:
 METHODS: dict[str, Callable[[_Search], None]] = {
     "auto": _by_fastest,
     "lp": _by_lp,
-    **{name: partial(_iterate, name) for name in ITERATIVE},
+    **{name: partial(_by_iterating, name) for name in ITERATIVE},
 }
 
 
-def solve(game: Game, clock: Clock, method: str = "auto", tolerance: float | None = None) -> Equilibrium:
-    """An equilibrium within `tolerance`, in the game's units; or, when time runs out, the best found."""
+def _without_forbidden_moves(run: Callable[[_Search], None], search: _Search) -> None:
+    """Solve without them, and bring back only those that a best response then plays."""
+    form = search.form
+    allowed = forbidden.safe_sequences(form, 0), forbidden.safe_sequences(form, 1)
+    while True:
+        subgame = forbidden.Subgame.of(form, allowed)
+        inner = _Search(subgame.form, search.tolerance, search.clock, search.scale)
+        run(inner)
+        if not inner.best.method:
+            return
+        policies = subgame.whole_policies(inner.best.policies)
+        search.offer(policies, inner.best.method, inner.best.iterations)
+        plans = form.plans(policies)
+        first, second = (
+            response.best_response(form.treeplexes[seat], form.gradient(seat, plans[1 - seat])) > 0
+            for seat in SEATS
+        )
+        if search.over() or not ((first & ~allowed[0]).any() or (second & ~allowed[1]).any()):
+            return
+        allowed = allowed[0] | first, allowed[1] | second
+
+
+def default_tolerance(form: SequenceForm, method: str) -> Tolerance:
+    iterative = method in ITERATIVE or not form.payoffs.is_explicit
+    return Tolerance(_ITERATIVE if iterative else EXACT)
+
+
+def solve_form(
+    form: SequenceForm,
+    clock: Clock,
+    method: str = "auto",
+    tolerance: Tolerance | None = None,
+    scale: float = 1.0,
+) -> Equilibrium:
+    """An equilibrium within the tolerance; or else the best found, with `converged` false."""
     run = choose("method", method, METHODS)
-    if tolerance is not None:
-        normalised = max(tolerance / game.units.scale, EXACT)
+    search = _Search(form, tolerance or default_tolerance(form, method), clock, scale)
+    if form.payoffs.has_outliers:
+        _without_forbidden_moves(run, search)
     else:
-        normalised = _ITERATIVE if method in ITERATIVE else EXACT
-    search = _Search(game, normalised, clock)
-    run(search)
+        run(search)
     if not search.met:
-        search.offer(game.form.uniform(), "uniform")
+        search.offer(form.uniform(), "uniform")
     return search.best._replace(converged=search.met)
 
 
-def check_maxent(game: Game, method: str) -> None:
-    if method in ITERATIVE:
+def check(game: Game, method: str, most_entropic: bool = False) -> None:
+    """Refuse at once what cannot be done in this game."""
+    choose("method", method, METHODS)
+    form = game.form
+    if most_entropic and method in ITERATIVE:
         raise InputError(f"the maximum-entropy equilibrium is exact, which {method} is not; use auto or lp")
-    maxent.check_fits(game)
+    if most_entropic:
+        maxent.check_fits(game.name, *form.treeplexes)
+    if most_entropic or method == "lp":
+        form.require_explicit()
 
 
-def solve_maxent(game: Game, clock: Clock, method: str = "auto") -> Equilibrium:
+def _in_units(game: Game, tolerance: float | None) -> Tolerance | None:
+    return None if tolerance is None else Tolerance(tolerance / game.units.scale, relative=False)
+
+
+def solve(game: Game, clock: Clock, method: str = "auto", tolerance: float | None = None) -> Equilibrium:
+    """As `solve_form`, with `tolerance` in the game's units."""
+    return solve_form(game.form, clock, method, _in_units(game, tolerance), game.units.scale)
+
+
+def solve_maxent(
+    game: Game, clock: Clock, method: str = "auto", tolerance: float | None = None
+) -> Equilibrium:
     """The equilibrium in which each player's strategy has the most entropy."""
-    check_maxent(game, method)
-    # A vertex, as from a simplex method, tells exactly which actions are unused.
-    vertex = solve(game, clock, method if isinstance(game, MatrixGame) else "lp")
-    if not vertex.converged:
-        return vertex
-    search = _Search(game, 10 * EXACT, clock)
+    check(game, method, most_entropic=True)
+    form = game.form
+    # Most of the tolerance is left for the search, which starts from what this answer guarantees.
+    known = solve_form(form, clock, method, Tolerance(EXACT / 10), game.units.scale)
+    if known.exploitability > EXACT * forbidden.stake(form, known.policies):
+        return known
+    first, second = form.plans(known.policies)
     try:
-        search.offer(maxent.spread(game.form, vertex.policies, clock), "maxent")
+        first_plan, first_converged = maxent.most_entropic(form, (first, second), clock)
+        second_plan, second_converged = maxent.most_entropic(form.swapped(), (second, first), clock)
     except OutOfTime:
-        return vertex._replace(converged=False)
-    if not search.met:
-        raise SolverError("the maximum-entropy equilibrium failed the exploitability check")
-    return search.best
+        return known._replace(converged=False)
+    search = _Search(form, _in_units(game, tolerance) or Tolerance(EXACT), clock, game.units.scale)
+    search.offer(form.policies((first_plan, second_plan)), "maxent")
+    return search.best._replace(converged=search.met and first_converged and second_converged)

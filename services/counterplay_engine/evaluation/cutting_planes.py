@@ -14,8 +14,10 @@ from counterplay_engine.games.sequence_form.rows import Rows, combine, dot, mult
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Bools, Floats, Indices, Ints, kernel
 
-CONVERGED, ABANDONED, UNFINISHED = range(3)
+CONVERGED, ABANDONED, UNFINISHED, FAILED = range(4)
 GAP = 1e-9
+# The master sees a member's penalties cut off here. That leaves its bound valid, and its tableau well scaled.
+LOWEST_PAYOFF = -64.0
 # Cuts taken near the best mixture so far, not at the master's own, damp its swings.
 _ANCHORING = 0.7
 
@@ -44,7 +46,7 @@ def price(cuts: Cuts, member: int, gradient: Floats) -> None:
         total = 0.0
         for k in range(cuts.lengths[slot]):
             total += gradient[cuts.sequences[slot, k]]
-        cuts.payoffs[member, slot] = -total
+        cuts.payoffs[member, slot] = max(-total, LOWEST_PAYOFF)
 
 
 @kernel
@@ -55,7 +57,7 @@ def mix_cuts(cuts: Cuts, plan: Floats) -> None:
 
 
 @kernel
-def _store(cuts: Cuts, slot: int, plan: Floats, payoffs: Floats) -> None:
+def store(cuts: Cuts, slot: int, plan: Floats, payoffs: Floats) -> None:
     length = 0
     for s in range(plan.size):
         if plan[s] > 0.0:
@@ -63,7 +65,7 @@ def _store(cuts: Cuts, slot: int, plan: Floats, payoffs: Floats) -> None:
             length += 1
     cuts.lengths[slot] = length
     for i in range(payoffs.size):
-        cuts.payoffs[i, slot] = payoffs[i]
+        cuts.payoffs[i, slot] = max(payoffs[i], LOWEST_PAYOFF)
 
 
 @kernel
@@ -98,7 +100,9 @@ def tighten(
         if n:
             if simplex.solve(lp, m, n) != simplex.OPTIMAL:
                 simplex.load_game(lp, cuts.payoffs, m, n)
-                simplex.solve(lp, m, n)
+                if simplex.solve(lp, m, n) != simplex.OPTIMAL:
+                    status = FAILED
+                    break
             simplex.read_game(lp, m, n, master, cuts.weights)
             # Taken from the payoffs, not the tableau, so that the bound holds whatever the rounding.
             upper = -np.inf
@@ -120,8 +124,11 @@ def tighten(
         follow_best(responder, values, plan)
         multiply(gradients, plan, payoffs)
         for i in range(m):
-            payoffs[i] = -payoffs[i]
+            payoffs[i] = max(-payoffs[i], LOWEST_PAYOFF)
         if dot(payoffs, master) > upper - GAP / 4:
+            if anchoring == 0.0 and upper - lower > GAP:
+                status = FAILED  # the gap is open, yet no cut can close it: the master's answer is inaccurate
+                break
             anchoring = 0.0  # this response does not cut the master's mixture off, so ask at that mixture
             continue
         anchoring = _ANCHORING
@@ -131,7 +138,7 @@ def tighten(
             column = n
         else:
             column = _slackest(lp, n)
-        _store(cuts, lp.nonbasic[column], plan, payoffs)
+        store(cuts, lp.nonbasic[column], plan, payoffs)
         simplex.set_game_column(lp, m, n, column, payoffs)
     cuts.tight[:] = True
     cuts.used[:] = False

@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay_engine.clock import Clock
+from counterplay_engine.equilibria.response import best_response
+from counterplay_engine.equilibria.solve import solve
 from counterplay_engine.errors import SolverError
 from counterplay_engine.evaluation import cutting_planes
 from counterplay_engine.evaluation.cutting_planes import Cuts
 from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
 from counterplay_engine.games.sequence_form.rows import RowStack
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
@@ -17,6 +21,8 @@ from counterplay_engine.kernel import Floats
 from counterplay_engine.named_arrays import Arrays, nest, unnest
 
 _MAX_RESTARTS = 200
+_MASTER_ERROR = 100  # how many times the usual gap an ill-conditioned master may leave
+_MAX_FAILURES = 2  # after which the master needs more than the simplex method
 
 
 class Optimum(NamedTuple):
@@ -90,15 +96,54 @@ class Hull:
         for member in range(mixture.size, members):
             cutting_planes.price(cuts, member, self.gradients[member])
         mixture = _resized(mixture, members) if mixture.size else np.full(members, 1 / members)
-        rows = self.gradients.rows
+        rows, failures = self.gradients.rows, 0
         # Each restart rebuilds the tableau from the payoffs, which clears its rounding errors.
         for _ in range(_MAX_RESTARTS):
             status, guarantee = cutting_planes.tighten(
                 self.responder, rows, cuts, mixture, guarantee, floor, 4 * slots
             )
-            if status != cutting_planes.UNFINISHED:
+            if status in (cutting_planes.CONVERGED, cutting_planes.ABANDONED):
                 return Optimum(mixture, guarantee, cuts)
-        raise SolverError(f"the least exploitable mixture of {members} members did not converge")
+            failures += status == cutting_planes.FAILED
+            if failures == _MAX_FAILURES:
+                break
+        return self._solve_with_exact_master(Optimum(mixture, guarantee, cuts), floor)
+
+    def _solve_with_exact_master(self, start: Optimum, floor: float) -> Optimum:
+        """The same cutting planes, far more slowly, for outliers and near-duplicates that defeat the kernel."""
+        mixture, guarantee, cuts = start
+        responses, table = RowStack(self.responder.sequences), np.empty((mixture.size, 0))
+        for length, sequences in zip(cuts.lengths, cuts.sequences, strict=True):
+            if length:
+                responses.push(np.bincount(sequences[:length], minlength=responses.width).astype(float))
+                table = np.column_stack([table, -self.gradients.times(responses[len(responses) - 1])])
+        query, weights, upper, tolerance = mixture, np.empty(0), np.inf, 0.0
+        while True:
+            if len(responses):
+                query, weights = solve(MatrixGame(table), Clock(), tolerance=cutting_planes.GAP / 4).policies
+                upper = float((table @ weights).max())
+                tolerance = cutting_planes.GAP * max(float(query @ np.abs(table) @ weights), 1.0)
+            gradient = self.gradients.mix(query)
+            response = best_response(self.responder, gradient)
+            if -(gradient @ response) > guarantee:
+                mixture, guarantee = query, -float(gradient @ response)
+            payoffs = -self.gradients.times(response)
+            is_known = (
+                (table == payoffs[:, None]).all(axis=0).any()
+            )  # then the master's own error is all that is left
+            if upper <= floor or upper - guarantee <= tolerance or is_known:
+                break
+            responses.push(response)
+            table = np.column_stack([table, payoffs])
+        if upper > floor and upper - guarantee > _MASTER_ERROR * tolerance:
+            raise SolverError(f"the least exploitable mixture of {mixture.size} members did not converge")
+
+        for array in (cuts.lengths, cuts.weights, cuts.tight, cuts.used):
+            array[:] = 0
+        for slot, kept in enumerate(np.flatnonzero(weights).tolist()):
+            cutting_planes.store(cuts, slot, responses[kept], table[:, kept].copy())
+            cuts.weights[slot] = weights[kept]
+        return Optimum(mixture, guarantee, cuts)
 
 
 def least_exploitable(hulls: Sequence[Hull]) -> Measurement:

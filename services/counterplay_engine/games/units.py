@@ -15,7 +15,7 @@ _OUTLIER_RATIO = 32.0
 # Ties with rounding noise look like a tiny game with huge penalties, so in a game of everyday size
 # differences below `_NOISE` are taken as noise.
 _NOISE, _EVERYDAY_RANGE = 1e-5, 1e3
-_LARGEST_NORMALISED = 1e140  # so that a product of two stays finite
+_LARGEST_NORMALISED = 1e300  # so that sums of them stay finite
 
 
 @dataclass(frozen=True)

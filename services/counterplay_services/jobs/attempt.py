@@ -98,7 +98,9 @@ class Attempt(Context):
         kind = self._claimed.job.kind
         request = getattr(task, kind)
         result = self._prepare(kind, request).timed(self)
-        if hasattr(request, "game"):  # a stored result must lead back to its game
+        if hasattr(request, "game") and not result.game.HasField(
+            "ref"
+        ):  # a stored result must lead back to its game
             result.game.ref.CopyFrom(request.game)
         if self._claimed.job.attempts > 1:
             self._remove_leftovers()

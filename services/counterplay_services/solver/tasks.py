@@ -1,4 +1,4 @@
-"""The Solver service."""
+"""Finding an equilibrium."""
 
 import contextlib
 import itertools
@@ -22,23 +22,21 @@ _solves = itertools.count()
 def prepare_solve(request: SolveRequest, game_store: GameStore) -> Work:
     options.settle(request)
     game = game_store.get(request.game)
-    game.require(View.SEQUENCE_FORM)
-    choose("method", request.method, solve.METHODS)
     maxent = choose("selection", request.selection, {"any": False, "maxent": True})
-    if maxent:
-        solve.check_maxent(game, request.method)
+    solve.check(game, request.method, maxent)
+    tolerance = options.given(request, "tolerance")
     quick = request.method == "auto" and not maxent
     small = quick and game.has(View.MATRIX) and game.matrix.payoffs.size <= _SMALL_CELLS
 
     def run(context: Context) -> Result:
         clock = context.clock(request.time_limit)
         if maxent:
-            found = solve.solve_maxent(game, clock, request.method)
+            found = solve.solve_maxent(game, clock, request.method, tolerance)
         else:
             # The command line solves one game and exits, so a process's first tiny one skips the compiler.
             tiny = next(_solves) == 0 and small and game.form.size <= _TINY_CELLS
             with interpreted() if tiny else contextlib.nullcontext():
-                found = solve.solve(game, clock, request.method, options.given(request, "tolerance"))
+                found = solve.solve(game, clock, request.method, tolerance)
         result = Result(game=describe(game))
         result.equilibrium.MergeFrom(
             results_pb2.Equilibrium(

@@ -10,9 +10,10 @@ from counterplay_api.v1.results_pb2 import Result, Study
 from counterplay_api.v1.stored_pb2 import StudyChunk, Trial
 from counterplay_engine.games.game import View
 from counterplay_engine.games.sources import spec as specs
+from counterplay_engine.portfolios.construct import construct
+from counterplay_engine.portfolios.problem import Problem
 from counterplay_services.games.tasks import load_named
-from counterplay_services.portfolios import tasks as portfolios
-from counterplay_services.portfolios.families import problem_of
+from counterplay_services.portfolios.messages import request_from
 from counterplay_services.storage.games import GameStore, describe
 from counterplay_services.studies.instances import instances
 from counterplay_services.work import Context, Step, Work
@@ -24,7 +25,7 @@ _ROUNDING = 1e-9  # in floating point, 0.29 * 100 is just under 29
 def method_options(method: str, k: int, seed: int) -> PortfolioOptions:
     name, arguments = specs.parse(method)
     wanted = options.fill_from_text(PortfolioOptions(method=name, k=k, seed=seed), arguments)
-    portfolios.check_options(wanted)
+    request_from(wanted)
     return wanted
 
 
@@ -68,12 +69,9 @@ def prepare_study_chunk(chunk: StudyChunk, game_store: GameStore) -> Work:
                 wanted = method_options(method, 1, trial.seed)
                 actions = describe(game).actions[wanted.player - 1] if game.has(View.MATRIX) else 0
                 wanted.k, began = _portfolio_size(trial, actions), time.perf_counter()
-                portfolios.fit_options(wanted, game)
-                if wanted.player not in problems:  # methods share the equilibrium, and any population
-                    problems[wanted.player] = problem_of(
-                        game, wanted.player, context.clock(), seed=trial.seed
-                    )
-                portfolio = portfolios.construct(game, problems[wanted.player], wanted, context).portfolio
+                if wanted.player not in problems:  # methods share the equilibrium
+                    problems[wanted.player] = Problem.of(game, wanted.player - 1, context.clock())
+                portfolio = construct(problems[wanted.player], request_from(wanted), context.clock())
                 axis, x = ("k", wanted.k) if trial.k and not trial.size else ("n", trial.size or actions)
                 study.observations.add(
                     panel=trial.panel,
@@ -83,9 +81,9 @@ def prepare_study_chunk(chunk: StudyChunk, game_store: GameStore) -> Work:
                     axis=axis,
                     x=x,
                     k=wanted.k,
-                    value=portfolio.evaluation.cost,
+                    value=game.units.scale * portfolio.evaluation.cost,
                     kind=portfolio.evaluation.kind,
-                    lower_bound=portfolio.lower_bound,
+                    lower_bound=game.units.scale * portfolio.lower_bound,
                     seconds=time.perf_counter() - began,
                 )
         return Result(study=study)

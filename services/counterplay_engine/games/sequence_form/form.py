@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from counterplay_engine.errors import LimitError
-from counterplay_engine.games.sequence_form.payoffs import PayoffOperator, SparsePayoffs, SwappedPayoffs
+from counterplay_engine.games.sequence_form.payoffs import MatrixPayoffs, PayoffOperator, SwappedPayoffs
 from counterplay_engine.games.sequence_form.rows import Rows
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Floats
@@ -23,10 +23,7 @@ class SequenceForm:
     @classmethod
     def of_matrix(cls, normalised: Floats) -> "SequenceForm":
         m, n = normalised.shape
-        padded = np.zeros((m + 1, n + 1))  # the empty sequences earn nothing
-        padded[1:, 1:] = normalised
-        payoffs = SparsePayoffs(Rows.dense(padded), Rows.dense(np.negative(padded.T, order="C")))
-        return cls((Treeplex.simplex(m), Treeplex.simplex(n)), payoffs)
+        return cls((Treeplex.simplex(m), Treeplex.simplex(n)), MatrixPayoffs(normalised))
 
     @property
     def size(self) -> int:
@@ -35,6 +32,8 @@ class SequenceForm:
 
     def swapped(self) -> "SequenceForm":
         """The same game with the seats exchanged."""
+        if self.payoffs.matrix is not None:
+            return SequenceForm.of_matrix(np.negative(self.payoffs.matrix.T, order="C"))
         return SequenceForm((self.treeplexes[1], self.treeplexes[0]), SwappedPayoffs(self.payoffs))
 
     def gradient(self, seat: int, opponent_plan: Floats) -> Floats:
@@ -43,12 +42,16 @@ class SequenceForm:
         self.payoffs.gradient(seat, opponent_plan, out)
         return out
 
-    def explicit_rows(self) -> tuple[Rows, Rows]:
-        if self.payoffs.rows is None:
+    def require_explicit(self) -> None:
+        if not self.payoffs.is_explicit:
             raise LimitError(
                 "this game's payoffs are too many to write into a linear program; use an iterative method, "
                 "such as dcfr"
             )
+
+    def explicit_rows(self) -> tuple[Rows, Rows]:
+        self.require_explicit()
+        assert self.payoffs.rows
         return self.payoffs.rows
 
     def to_scipy(self, seat: int) -> Any:

@@ -9,14 +9,21 @@ import numpy as np
 from counterplay_engine.games.sequence_form.rows import Rows, multiply
 from counterplay_engine.kernel import Floats
 
-_ORDINARY = 1 + 1e-9  # the largest ordinary payoff, with room for rounding
+ORDINARY = 1 + 1e-9  # the largest ordinary payoff, with room for rounding
 
 
 class PayoffOperator(abc.ABC):
     """Payoffs are normalised, weighted by chance, and to the seat that is asked about."""
 
-    # Each seat's explicit matrix, if there is one. Linear programs need it, and kernels can loop over it.
-    rows: tuple[Rows, Rows] | None = None
+    # Whether the payoffs are written out, as `rows`. Linear programs need that.
+    is_explicit = False
+    # Player 1's payoffs, if each player makes one move. The dense simplex method needs them.
+    matrix: Floats | None = None
+
+    @property
+    def rows(self) -> tuple[Rows, Rows] | None:
+        """For each seat, its own payoffs, over which a kernel can loop: (own sequences, opponent's sequences)."""
+        return None
 
     @property
     @abc.abstractmethod
@@ -38,12 +45,14 @@ class PayoffOperator(abc.ABC):
 
 
 class SparsePayoffs(PayoffOperator):
-    """For each seat, a matrix of shape (own sequences, opponent's sequences)."""
-
-    rows: tuple[Rows, Rows]
+    is_explicit = True
 
     def __init__(self, first: Rows, second: Rows) -> None:
-        self.rows = first, second
+        self._rows = first, second
+
+    @property
+    def rows(self) -> tuple[Rows, Rows]:
+        return self._rows
 
     @classmethod
     def of_scipy(cls, matrix: Any) -> "SparsePayoffs":
@@ -56,8 +65,8 @@ class SparsePayoffs(PayoffOperator):
 
     @cached_property
     def has_outliers(self) -> bool:
-        values = self.rows[0].value
-        return bool(max(values.max(initial=0.0), -values.min(initial=0.0)) > _ORDINARY)
+        values = self.rows[0].value if self.matrix is None else self.matrix
+        return bool(max(values.max(initial=0.0), -values.min(initial=0.0)) > ORDINARY)
 
     @cached_property
     def _absolute(self) -> list[Rows]:
@@ -70,12 +79,38 @@ class SparsePayoffs(PayoffOperator):
         multiply(self._absolute[seat], opponent_plan, out)
 
 
+class MatrixPayoffs(SparsePayoffs):
+    """Its rows are made only when asked for, as a small matrix is solved in less time than they take."""
+
+    matrix: Floats
+
+    def __init__(self, matrix: Floats) -> None:
+        self.matrix = matrix
+
+    @cached_property
+    def rows(self) -> tuple[Rows, Rows]:
+        padded = np.zeros(
+            (self.matrix.shape[0] + 1, self.matrix.shape[1] + 1)
+        )  # the empty sequences earn nothing
+        padded[1:, 1:] = self.matrix
+        return Rows.dense(padded), Rows.dense(np.negative(padded.T, order="C"))
+
+    @property
+    def size(self) -> int:
+        return int(self.matrix.shape[0] + 1) * int(self.matrix.shape[1] + 1)
+
+
 class SwappedPayoffs(PayoffOperator):
     """Another operator, with the seats exchanged."""
 
     def __init__(self, original: PayoffOperator) -> None:
         self._original = original
-        self.rows = None if original.rows is None else (original.rows[1], original.rows[0])
+        self.is_explicit = original.is_explicit
+
+    @property
+    def rows(self) -> tuple[Rows, Rows] | None:
+        rows = self._original.rows
+        return None if rows is None else (rows[1], rows[0])
 
     @property
     def size(self) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay_engine.kernel import Floats, Indices, kernel
+from counterplay_engine.kernel import Bools, Floats, Indices, kernel
 
 
 class Treeplex(NamedTuple):
@@ -44,6 +44,26 @@ class Treeplex(NamedTuple):
         local = np.empty(self.sequences)
         normalise(self, plan, local)
         return local[1:]
+
+    def restricted(self, kept: Bools) -> "Treeplex":
+        """With only these sequences, which `close_downward` has made consistent."""
+        before = np.append(0, kept.cumsum()).astype(np.uint32)  # how many kept sequences precede each one
+        reached = kept[self.parent]
+        return Treeplex(np.append(before[self.start[:-1][reached]], before[-1]), before[self.parent[reached]])
+
+
+@kernel
+def close_downward(treeplex: Treeplex, kept: Bools) -> None:
+    """Drop each sequence that leads to an information set with no kept action, and then all that follow one."""
+    start, parent = treeplex
+    for i in range(parent.size - 1, -1, -1):
+        has_action = False
+        for s in range(start[i], start[i + 1]):
+            has_action |= kept[s]
+        kept[parent[i]] &= has_action
+    for i in range(parent.size):
+        for s in range(start[i], start[i + 1]):
+            kept[s] &= kept[parent[i]]
 
 
 @kernel

@@ -4,17 +4,19 @@ import numpy as np
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import lp
-from counterplay_engine.errors import LimitError
-from counterplay_engine.portfolios.problem import Found, Problem, Settings
+from counterplay_engine.errors import LimitError, SolverError
+from counterplay_engine.portfolios.methods.base import Construction, Settings
+from counterplay_engine.portfolios.problem import Problem
 
 MAX_TERMS = 1_000_000
+_DECIMALS = 7  # the MILP solver fails on near-duplicates that differ by less
 
 
-def epsilon_dominance(problem: Problem, k: int, settings: Settings, clock: Clock) -> Found:
+def epsilon_dominance(problem: Problem, k: int, settings: Settings, clock: Clock) -> Construction:
     """The variables are the members (k, n), their payoffs (k, m), each column's member (k, n), and ε."""
     from scipy import sparse
 
-    payoffs = problem.payoffs
+    payoffs = np.round(problem.payoffs, _DECIMALS)
     m, n = payoffs.shape
     if k * m * n > MAX_TERMS:
         raise LimitError(f"epsilon_dominance is limited to k × m × n ≤ {MAX_TERMS:,}; use another method")
@@ -52,6 +54,6 @@ def epsilon_dominance(problem: Problem, k: int, settings: Settings, clock: Clock
     )
     try:
         members = np.maximum(lp.maximise(program, clock, settle=True).primal[: k * n].reshape(k, n), 0.0)
-    except lp.OutOfTime:
+    except (lp.OutOfTime, SolverError):  # the heaviest actions of the equilibrium stand in
         members = problem.pure(np.argsort(-problem.equilibrium.policies[1])[:k])
-    return Found(members / members.sum(axis=1, keepdims=True))
+    return Construction(members / members.sum(axis=1, keepdims=True))

@@ -6,12 +6,14 @@ from collections.abc import Collection
 import numpy as np
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.errors import LimitError
+from counterplay_engine.errors import LimitError, SolverError
 from counterplay_engine.kernel import Floats
-from counterplay_engine.portfolios import certificate, face, local_search
+from counterplay_engine.portfolios import matrix_face
 from counterplay_engine.portfolios.evaluate import evaluate
-from counterplay_engine.portfolios.problem import CLOSE, Found, Method, Problem, Settings
-from counterplay_engine.portfolios.supports import SupportSearch
+from counterplay_engine.portfolios.methods import certificate, local_search
+from counterplay_engine.portfolios.methods.base import Build, Construction, Settings
+from counterplay_engine.portfolios.methods.supports import SupportSearch
+from counterplay_engine.portfolios.problem import CLOSE, Problem
 
 _PATIENCE = 60  # restarts of the local search in a row that may fail to improve
 
@@ -32,7 +34,7 @@ class _Best:
     def offer(self, members: Floats, margin: float = 0.0) -> bool:
         # Padding with a mixture of the members leaves the restricted game's equilibria as they are.
         portfolio = np.vstack([members, np.tile(members.mean(axis=0), (self.k - len(members), 1))])
-        cost = evaluate(self.problem, portfolio, self.clock).cost
+        cost = evaluate(self.problem, portfolio, self.clock.unlimited()).cost
         improved = cost < self.cost - CLOSE / 10
         if improved:
             self.portfolio, self.cost, self.margin = portfolio, cost, margin
@@ -53,7 +55,7 @@ def _best_supports(best: _Best, rng: np.random.Generator, clock: Clock) -> list[
     def improve(kept: Floats, stage: Clock) -> bool:
         for x in search.containing(np.array(kept, np.int64), stage, "searching supports"):
             found.append(x)
-            search.level = face.guarantee(best.rows, x)
+            search.level = matrix_face.guarantee(best.rows, x)
             if search.level >= value - CLOSE / 2:
                 return True
         return search.exhausted
@@ -85,7 +87,9 @@ def _search_locally(best: _Best, rng: np.random.Generator, clock: Clock) -> None
         failures = 0 if best.cost < before - 1e-4 else failures + 1
 
 
-def optimal(problem: Problem, k: int, settings: Settings, clock: Clock, rivals: Collection[Method]) -> Found:
+def optimal(
+    problem: Problem, k: int, settings: Settings, clock: Clock, rivals: Collection[Build]
+) -> Construction:
     best, rng = _Best(problem, k, clock), np.random.default_rng(settings.seed)
     support = np.flatnonzero(problem.equilibrium.policies[1])
     if support.size <= k:  # player 2's equilibrium fits, which is enough unless the game has ties
@@ -98,7 +102,7 @@ def optimal(problem: Problem, k: int, settings: Settings, clock: Clock, rivals: 
     for rival in rivals:
         if best.certified or (best.portfolio.size and clock.expired()):
             break
-        with contextlib.suppress(LimitError):
+        with contextlib.suppress(LimitError, SolverError):
             best.offer(rival(problem, k, settings, clock.share(0.6)).portfolio)
     if not best.certified:
         # The best support admits no margin, but a lesser one may.
@@ -109,4 +113,4 @@ def optimal(problem: Problem, k: int, settings: Settings, clock: Clock, rivals: 
             if best.certified:
                 break
     _search_locally(best, rng, clock)
-    return Found(best.portfolio, min(best.bound, best.cost), best.margin)
+    return Construction(best.portfolio, best.bound, best.margin)

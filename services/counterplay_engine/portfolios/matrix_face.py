@@ -7,9 +7,11 @@ the negative of what each of player 1's actions wins against each member.
 import numpy as np
 
 from counterplay_engine.equilibria import simplex
+from counterplay_engine.games.sequence_form.rows import dot
 from counterplay_engine.kernel import Floats, kernel
 
 TIE = 1e-9  # an action that falls short of the restricted value by less than this counts as optimal
+_TIES_ALLOWED = 4  # the tableau measures a shortfall against the shifted value, which is at most 3
 
 
 @kernel
@@ -34,12 +36,25 @@ def _read(lp: simplex.Tableau, k: int, x: Floats) -> None:
 
 
 @kernel
-def _open_face(lp: simplex.Tableau, losses: Floats, tie: float) -> int:
+def _is_on_face(losses: Floats, x: Floats, punishment: Floats, tie: float) -> bool:
+    """Whether x is a restricted equilibrium with the members' mixture `punishment`, checked on the payoffs.
+
+    Near-duplicates force tiny pivots, after which the tableau itself cannot be trusted.
+    """
+    worst = -np.inf
+    for member in range(len(losses)):
+        worst = max(worst, dot(losses[member], x))
+    return worst - guarantee(losses, punishment) <= _TIES_ALLOWED * tie
+
+
+@kernel
+def _open_face(lp: simplex.Tableau, losses: Floats, tie: float, x: Floats, punishment: Floats) -> int:
     """Solve the restricted game, and keep only the columns that move along the face. Returns their number."""
     k, m = losses.shape
     simplex.load_game(lp, losses, k, m)
     if simplex.solve(lp, k, m) != simplex.OPTIMAL:
         return -1
+    simplex.read_game(lp, k, m, punishment, x)
     free = 0
     for j in range(1, m + 1):
         if lp.table[0, j] <= tie:
@@ -72,10 +87,10 @@ def pessimistic(
     It stops early once the answer is known to be at most `floor`. `lp` is room for a k × m tableau.
     """
     k = losses.shape[0]
-    free = _open_face(lp, losses, tie)
-    if free < 0:
+    punishment = np.empty(k)
+    free = _open_face(lp, losses, tie, x, punishment)
+    if free < 0 or not _is_on_face(losses, x, punishment, tie):
         return np.nan
-    _read(lp, k, x)
     lowest = guarantee(payoffs, x)
     if free == 0 or lowest <= floor:
         return lowest
@@ -87,6 +102,8 @@ def pessimistic(
         _read(lp, k, vertex)
         value = guarantee(payoffs, vertex)
         if value < lowest:
+            if not _is_on_face(losses, vertex, punishment, tie):
+                return np.nan
             lowest = value
             for i in range(x.size):
                 x[i] = vertex[i]
@@ -100,9 +117,11 @@ def optimistic(payoffs: Floats, losses: Floats, x: Floats) -> float:
     """The highest guarantee on the face, with its strategy in `x`; NaN if an LP fails."""
     (k, m), n = losses.shape, payoffs.shape[1]
     lp = simplex.allocate(k + n, m + 1)
-    free = _open_face(lp, losses, TIE)
+    punishment = np.empty(k)
+    free = _open_face(lp, losses, TIE, x, punishment)
     if free < 0:
         return np.nan
+    level = lp.table[0, 0]  # the sum of the variables, all over the face
     # One more variable, the guarantee, is held below the payoff against each column.
     for i in range(k + n + 1):
         lp.table[i, free + 1] = 1.0 if i > k else 0.0
@@ -118,4 +137,6 @@ def optimistic(payoffs: Floats, losses: Floats, x: Floats) -> float:
     if simplex.solve(lp, k + n, free + 1) != simplex.OPTIMAL:
         return np.nan
     _read(lp, k + n, x)
-    return guarantee(payoffs, x)
+    value = guarantee(payoffs, x)
+    promised = lp.table[0, 0] / level - simplex.SHIFT
+    return value if _is_on_face(losses, x, punishment, TIE) and value >= promised - TIE else np.nan

@@ -4,7 +4,7 @@ import numpy as np
 
 from counterplay_engine.equilibria import simplex
 from counterplay_engine.kernel import Floats, kernel
-from counterplay_engine.portfolios import face
+from counterplay_engine.portfolios import matrix_face
 
 # Near-ties count as ties here, so that the search cannot profit from a margin too thin to trust.
 _ROBUST_TIE = 1e-5
@@ -52,7 +52,7 @@ def climb(payoffs: Floats, portfolio: Floats, draws: Floats) -> float:
                     total -= portfolio[row, j] * payoffs[i, j]
                 losses[row, i] = total
             stale[row] = False
-        value = face.pessimistic(payoffs, losses, best - 1e-11, _ROBUST_TIE, lp, x)
+        value = matrix_face.pessimistic(payoffs, losses, best - 1e-11, _ROBUST_TIE, lp, x)
         if value > best - 1e-11:
             best = max(best, value)
         else:

@@ -1,1 +1,0 @@
-"""Portfolios in tree games: k policies of one player, against the whole strategy space of the other."""
