@@ -5,7 +5,7 @@ import zlib
 
 from counterplay_api.errors import DamagedData
 
-FORMAT = 1
+FORMAT = 2  # `migration` reads the earlier one
 _MAGIC = b"CNTRPLAY"
 _HEADER = struct.Struct("<8sII")
 

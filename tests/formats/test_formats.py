@@ -49,6 +49,6 @@ def test_a_newer_or_damaged_artifact_is_refused_and_left_alone(home, at, cause):
 
 
 def test_a_newer_database_is_refused(home):
-    sqlite3.connect(home / "jobs.sqlite").execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(home / "jobs.sqlite").execute("PRAGMA user_version = 3").connection.close()
     with pytest.raises(counterplay.DamagedData, match="newer"):
         counterplay.connect(home=home).jobs()

@@ -25,29 +25,43 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63ounterplay_api/v1/common.proto\x12\x12\x63ounterplay_api.v1\x1a google/protobuf/descriptor.proto\"X\n\x04Rule\x12\x0c\n\x04help\x18\x01 \x01(\t\x12\x0e\n\x06preset\x18\x02 \x01(\t\x12\x10\n\x03min\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_minB\x06\n\x04_max\"5\n\x05\x41rray\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0e\n\x06\x63hunks\x18\x03 \x03(\x0c\"[\n\x04Pair\x12(\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12)\n\x06second\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"\xb4\x02\n\x08Networks\x12%\n\x02w1\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12%\n\x02\x62\x31\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12%\n\x02w2\x18\x03 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12%\n\x02\x62\x32\x18\x04 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12%\n\x02w3\x18\x05 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12%\n\x02\x62\x33\x18\x06 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x0f\n\x07tensors\x18\x07 \x03(\t\x12-\n\nprojection\x18\x08 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"v\n\x07Members\x12*\n\x08policies\x18\x01 \x01(\x0b\x32\x18.counterplay_api.v1.Pair\x12\x0f\n\x07uniform\x18\x02 \x03(\x05\x12.\n\x08networks\x18\x03 \x01(\x0b\x32\x1c.counterplay_api.v1.Networks\"m\n\x06Matrix\x12*\n\x07payoffs\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x12\n\nrow_labels\x18\x02 \x03(\t\x12\x15\n\rcolumn_labels\x18\x03 \x03(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\"@\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x07\x63ontent\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"M\n\x07GameRef\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12,\n\x06matrix\x18\x02 \x01(\x0b\x32\x1a.counterplay_api.v1.MatrixH\x00\x42\x06\n\x04game\"4\n\nSubmission\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x12\n\nbackground\x18\x02 \x01(\x08:G\n\x04rule\x12\x1d.google.protobuf.FieldOptions\x18\xd1\x86\x03 \x01(\x0b\x32\x18.counterplay_api.v1.Ruleb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63ounterplay_api/v1/common.proto\x12\x12\x63ounterplay_api.v1\x1a google/protobuf/descriptor.proto\"X\n\x04Rule\x12\x0c\n\x04help\x18\x01 \x01(\t\x12\x0e\n\x06preset\x18\x02 \x01(\t\x12\x10\n\x03min\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_minB\x06\n\x04_max\"5\n\x05\x41rray\x12\r\n\x05\x64type\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0e\n\x06\x63hunks\x18\x03 \x03(\x0c\"[\n\x04Pair\x12(\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12)\n\x06second\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"(\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\x03\"\xc0\x03\n\x08Networks\x12)\n\x02w1\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12)\n\x02\x62\x31\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12)\n\x02w2\x18\x03 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12)\n\x02\x62\x32\x18\x04 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12)\n\x02w3\x18\x05 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12)\n\x02\x62\x33\x18\x06 \x01(\x0b\x32\x19.counterplay_api.v1.ArrayB\x02\x18\x01\x12\x14\n\x0c\x61rchitecture\x18\t \x01(\t\x12\x31\n\nparameters\x18\n \x03(\x0b\x32\x1d.counterplay_api.v1.Parameter\x12)\n\x06values\x18\x0b \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x0f\n\x07tensors\x18\x07 \x03(\t\x12-\n\nprojection\x18\x08 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"\xad\x01\n\x07Members\x12*\n\x08policies\x18\x01 \x01(\x0b\x32\x18.counterplay_api.v1.Pair\x12\x0f\n\x07uniform\x18\x02 \x03(\x05\x12.\n\x08networks\x18\x03 \x01(\x0b\x32\x1c.counterplay_api.v1.Networks\x12\x35\n\x0funlike_networks\x18\x04 \x03(\x0b\x32\x1c.counterplay_api.v1.Networks\"m\n\x06Matrix\x12*\n\x07payoffs\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x12\n\nrow_labels\x18\x02 \x03(\t\x12\x15\n\rcolumn_labels\x18\x03 \x03(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\"@\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x07\x63ontent\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\"M\n\x07GameRef\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12,\n\x06matrix\x18\x02 \x01(\x0b\x32\x1a.counterplay_api.v1.MatrixH\x00\x42\x06\n\x04game\"4\n\nSubmission\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x12\n\nbackground\x18\x02 \x01(\x08:G\n\x04rule\x12\x1d.google.protobuf.FieldOptions\x18\xd1\x86\x03 \x01(\x0b\x32\x18.counterplay_api.v1.Ruleb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterplay_api.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['w1']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['w1']._serialized_options = b'\030\001'
+  _globals['_NETWORKS'].fields_by_name['b1']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['b1']._serialized_options = b'\030\001'
+  _globals['_NETWORKS'].fields_by_name['w2']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['w2']._serialized_options = b'\030\001'
+  _globals['_NETWORKS'].fields_by_name['b2']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['b2']._serialized_options = b'\030\001'
+  _globals['_NETWORKS'].fields_by_name['w3']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['w3']._serialized_options = b'\030\001'
+  _globals['_NETWORKS'].fields_by_name['b3']._loaded_options = None
+  _globals['_NETWORKS'].fields_by_name['b3']._serialized_options = b'\030\001'
   _globals['_RULE']._serialized_start=89
   _globals['_RULE']._serialized_end=177
   _globals['_ARRAY']._serialized_start=179
   _globals['_ARRAY']._serialized_end=232
   _globals['_PAIR']._serialized_start=234
   _globals['_PAIR']._serialized_end=325
-  _globals['_NETWORKS']._serialized_start=328
-  _globals['_NETWORKS']._serialized_end=636
-  _globals['_MEMBERS']._serialized_start=638
-  _globals['_MEMBERS']._serialized_end=756
-  _globals['_MATRIX']._serialized_start=758
-  _globals['_MATRIX']._serialized_end=867
-  _globals['_FILE']._serialized_start=869
-  _globals['_FILE']._serialized_end=933
-  _globals['_GAMEREF']._serialized_start=935
-  _globals['_GAMEREF']._serialized_end=1012
-  _globals['_SUBMISSION']._serialized_start=1014
-  _globals['_SUBMISSION']._serialized_end=1066
+  _globals['_PARAMETER']._serialized_start=327
+  _globals['_PARAMETER']._serialized_end=367
+  _globals['_NETWORKS']._serialized_start=370
+  _globals['_NETWORKS']._serialized_end=818
+  _globals['_MEMBERS']._serialized_start=821
+  _globals['_MEMBERS']._serialized_end=994
+  _globals['_MATRIX']._serialized_start=996
+  _globals['_MATRIX']._serialized_end=1105
+  _globals['_FILE']._serialized_start=1107
+  _globals['_FILE']._serialized_end=1171
+  _globals['_GAMEREF']._serialized_start=1173
+  _globals['_GAMEREF']._serialized_end=1250
+  _globals['_SUBMISSION']._serialized_start=1252
+  _globals['_SUBMISSION']._serialized_end=1304
 # @@protoc_insertion_point(module_scope)

@@ -39,14 +39,25 @@ class Pair(_message.Message):
     second: Array
     def __init__(self, first: _Optional[_Union[Array, _Mapping]] = ..., second: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
+class Parameter(_message.Message):
+    __slots__ = ("name", "shape")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    shape: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, name: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class Networks(_message.Message):
-    __slots__ = ("w1", "b1", "w2", "b2", "w3", "b3", "tensors", "projection")
+    __slots__ = ("w1", "b1", "w2", "b2", "w3", "b3", "architecture", "parameters", "values", "tensors", "projection")
     W1_FIELD_NUMBER: _ClassVar[int]
     B1_FIELD_NUMBER: _ClassVar[int]
     W2_FIELD_NUMBER: _ClassVar[int]
     B2_FIELD_NUMBER: _ClassVar[int]
     W3_FIELD_NUMBER: _ClassVar[int]
     B3_FIELD_NUMBER: _ClassVar[int]
+    ARCHITECTURE_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
     TENSORS_FIELD_NUMBER: _ClassVar[int]
     PROJECTION_FIELD_NUMBER: _ClassVar[int]
     w1: Array
@@ -55,19 +66,24 @@ class Networks(_message.Message):
     b2: Array
     w3: Array
     b3: Array
+    architecture: str
+    parameters: _containers.RepeatedCompositeFieldContainer[Parameter]
+    values: Array
     tensors: _containers.RepeatedScalarFieldContainer[str]
     projection: Array
-    def __init__(self, w1: _Optional[_Union[Array, _Mapping]] = ..., b1: _Optional[_Union[Array, _Mapping]] = ..., w2: _Optional[_Union[Array, _Mapping]] = ..., b2: _Optional[_Union[Array, _Mapping]] = ..., w3: _Optional[_Union[Array, _Mapping]] = ..., b3: _Optional[_Union[Array, _Mapping]] = ..., tensors: _Optional[_Iterable[str]] = ..., projection: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    def __init__(self, w1: _Optional[_Union[Array, _Mapping]] = ..., b1: _Optional[_Union[Array, _Mapping]] = ..., w2: _Optional[_Union[Array, _Mapping]] = ..., b2: _Optional[_Union[Array, _Mapping]] = ..., w3: _Optional[_Union[Array, _Mapping]] = ..., b3: _Optional[_Union[Array, _Mapping]] = ..., architecture: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., tensors: _Optional[_Iterable[str]] = ..., projection: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Members(_message.Message):
-    __slots__ = ("policies", "uniform", "networks")
+    __slots__ = ("policies", "uniform", "networks", "unlike_networks")
     POLICIES_FIELD_NUMBER: _ClassVar[int]
     UNIFORM_FIELD_NUMBER: _ClassVar[int]
     NETWORKS_FIELD_NUMBER: _ClassVar[int]
+    UNLIKE_NETWORKS_FIELD_NUMBER: _ClassVar[int]
     policies: Pair
     uniform: _containers.RepeatedScalarFieldContainer[int]
     networks: Networks
-    def __init__(self, policies: _Optional[_Union[Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., networks: _Optional[_Union[Networks, _Mapping]] = ...) -> None: ...
+    unlike_networks: _containers.RepeatedCompositeFieldContainer[Networks]
+    def __init__(self, policies: _Optional[_Union[Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., networks: _Optional[_Union[Networks, _Mapping]] = ..., unlike_networks: _Optional[_Iterable[_Union[Networks, _Mapping]]] = ...) -> None: ...
 
 class Matrix(_message.Message):
     __slots__ = ("payoffs", "row_labels", "column_labels", "name")

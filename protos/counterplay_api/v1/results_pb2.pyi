@@ -26,20 +26,22 @@ class Game(_message.Message):
     def __init__(self, ref: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., name: _Optional[str] = ..., kind: _Optional[str] = ..., actions: _Optional[_Iterable[int]] = ..., row_labels: _Optional[_Iterable[str]] = ..., column_labels: _Optional[_Iterable[str]] = ..., openspiel: _Optional[bool] = ...) -> None: ...
 
 class Exploitability(_message.Message):
-    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps")
+    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps", "error_bound")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
     MIXTURES_FIELD_NUMBER: _ClassVar[int]
     JUDGE_FIELD_NUMBER: _ClassVar[int]
     JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_BOUND_FIELD_NUMBER: _ClassVar[int]
     value: float
     kind: str
     stderr: float
     mixtures: _common_pb2.Pair
     judge: str
     judge_steps: int
-    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ...) -> None: ...
+    error_bound: float
+    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., error_bound: _Optional[float] = ...) -> None: ...
 
 class Equilibrium(_message.Message):
     __slots__ = ("value", "strategies", "exploitability", "converged", "method", "iterations")

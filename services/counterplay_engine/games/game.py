@@ -6,6 +6,10 @@ import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.sequence_form.form import SequenceForm
 from counterplay_engine.games.sequence_form.infosets import Infoset
@@ -50,6 +54,8 @@ class Game(abc.ABC):
     kind: str  # what users are told: "matrix", "tree" or "large"
     views: frozenset[View]
     openspiel: bool  # whether OpenSpiel loads this game by its name
+    # Whether its information sets fit one table, which a simulator can point into and a network fills quickly.
+    has_infoset_table = False
 
     @property
     @abc.abstractmethod
@@ -88,8 +94,14 @@ class Game(abc.ABC):
         """Each seat's information sets, in the order of its treeplex."""
         raise self.lacking(View.SEQUENCE_FORM)
 
-    def tabulate(self, probabilities: Probabilities, device: "torch.device") -> Tabulation:
+    def tabulate(
+        self, probabilities: Probabilities, device: "torch.device", clock: Clock | None = None
+    ) -> Tabulation:
         """A batched policy's vectors. A game with a sequence form and a simulator overrides this."""
+        raise self.lacking(View.SIMULATOR if self.has(View.SEQUENCE_FORM) else View.SEQUENCE_FORM)
+
+    def look_up(self, seat: int, policy: Floats, features: NDArray[np.float32]) -> Floats:
+        """What a policy vector plays at these observations, (n, actions), in a game with no table of sets."""
         raise self.lacking(View.SIMULATOR if self.has(View.SEQUENCE_FORM) else View.SEQUENCE_FORM)
 
     def rules(self) -> Any:
@@ -105,8 +117,8 @@ class Game(abc.ABC):
         raise self.lacking(View.SIMULATOR)
 
     def new_keyed_simulator(self, device: "torch.device") -> "Simulator":
-        """A simulator that numbers the information sets, as playing a table of probabilities takes."""
-        raise InputError(f"{self.name} cannot play a table of probabilities; bring the policy as a network")
+        """A simulator that points into the table of information sets, in a game that has one."""
+        raise InputError(f"{self.name} has no table of information sets; bring the policy as a network")
 
     def simulator(self, device: "torch.device", reads: Reads = Reads.FEATURES) -> "Simulator":
         """The fastest simulator that shows what a policy reads. All of a game's give the same features."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from counterplay_engine.clock import Clock
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.nodes import Nodes
 from counterplay_engine.games.sequence_form.form import SEATS, SequenceForm
@@ -37,6 +38,7 @@ class TreeGame(Game):
     packed_infosets: bytes  # compressed, as they outweigh the sequence form and few calls need them
 
     kind = "tree"
+    has_infoset_table = True
     views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR, View.BRANCHING})
 
     @property
@@ -66,7 +68,9 @@ class TreeGame(Game):
 
         return TreeSimulator(self.nodes, self.form, _infoset_table(self, device), self.units)
 
-    def tabulate(self, probabilities: Probabilities, device: "torch.device") -> Tabulation:
+    def tabulate(
+        self, probabilities: Probabilities, device: "torch.device", clock: Clock | None = None
+    ) -> Tabulation:
         return _infoset_table(self, device).tabulate(probabilities)
 
     def to_arrays(self) -> Arrays:

@@ -1,1 +1,1 @@
-"""The PSRO loop, with its meta-solvers, oracles and expansion rules."""
+"""The PSRO loop, with its oracles, algorithms and meta-solvers."""

@@ -1,22 +1,24 @@
 """The PSRO loop, the same for every algorithm, meta-solver and oracle."""
 
 import time
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from counterplay_engine.equilibria.response import exploitability
 from counterplay_engine.errors import LimitError, choose
 from counterplay_engine.evaluation.cutting_planes import GAP
 from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.games.units import Units
 from counterplay_engine.named_arrays import Arrays, nest, pack_json, unnest, unpack_json
-from counterplay_engine.training.algorithms import ABLATIONS, ALGORITHMS
-from counterplay_engine.training.algorithms.round import Round
-from counterplay_engine.training.meta_solvers import META_SOLVERS
+from counterplay_engine.training.algorithms.base import Algorithm, Round
+from counterplay_engine.training.meta_solvers import META_SOLVERS, MetaSolver
 from counterplay_engine.training.meta_solvers.alpharank import MAX_MEMBERS as MAX_ALPHARANK_MEMBERS
-from counterplay_engine.training.oracle import Oracle
+from counterplay_engine.training.oracles.base import Oracle
 from counterplay_engine.training.settings import Settings
+
+SomeOracle = TypeVar("SomeOracle", bound=Oracle[Any])
 
 
 class Point(NamedTuple):
@@ -28,21 +30,21 @@ class Point(NamedTuple):
     judge_steps: int  # 0 where PE is exact
 
 
-def check(settings: Settings) -> None:
-    choose("algorithm", settings.algorithm, ALGORITHMS)
-    choose("ablation", settings.ablation, ABLATIONS)
-    choose("meta-solver", settings.meta_solver, META_SOLVERS)
+def meta_solver_for(settings: Settings) -> MetaSolver:
     if settings.meta_solver == "alpharank" and settings.members > MAX_ALPHARANK_MEMBERS:
         raise LimitError(
             f"members = {settings.members}, but AlphaRank is limited to {MAX_ALPHARANK_MEMBERS}; "
             f"use fewer, or another meta-solver"
         )
+    return choose("meta-solver", settings.meta_solver, META_SOLVERS)
 
 
-class Run:
-    def __init__(self, oracle: Oracle[Any], settings: Settings, units: Units) -> None:
-        check(settings)
-        self.oracle, self.settings, self.units = oracle, settings, units
+class Run(Generic[SomeOracle]):
+    def __init__(
+        self, oracle: SomeOracle, algorithm: Algorithm[SomeOracle], settings: Settings, units: Units
+    ) -> None:
+        self.oracle, self.algorithm, self.settings, self.units = oracle, algorithm, settings, units
+        self._meta_solver = meta_solver_for(settings)
         self.curve: list[Point] = []
         self.measurement = Measurement(np.inf, (np.empty(0), np.empty(0)))
 
@@ -54,40 +56,56 @@ class Run:
             return 1.0
         return min(max(len(self.oracle.payoffs) / self.settings.members, self.oracle.done), 1.0)
 
+    def _new_members(self, rng: np.random.Generator) -> Sequence[Any]:
+        if not self.curve:
+            return self.oracle.first_members()
+        return self.algorithm.expand(Round(self.oracle, self._meta_solver, self.settings.candidates, rng))
+
     def rounds(self) -> Iterator[Point]:
         """Run to the end, pausing after each round, where the run may be saved."""
-        oracle, settings = self.oracle, self.settings
+        oracle, scale = self.oracle, self.units.scale
         while self.done < 1.0:
             began = time.perf_counter()
             # Seeding each round afresh leaves no generator state for a checkpoint to lose.
-            rng = np.random.default_rng([settings.seed, len(self.curve)])
-            this = Round(oracle, META_SOLVERS[settings.meta_solver], settings, rng)
-            members = ALGORITHMS[settings.algorithm](this) if self.curve else oracle.start(rng)
-            for member in members[: settings.members - len(oracle.payoffs)]:
+            rng = np.random.default_rng([self.settings.seed, len(self.curve)])
+            members = self._new_members(rng)
+            for member in members[: self.settings.members - len(oracle.payoffs)]:
                 oracle.add(member, rng)
             self.measurement = oracle.measure(rng, final=False)
             if self.done == 1.0:
                 self.measurement = oracle.measure(rng, final=True)
-            value, _, stderr, _, judge_steps = self.measurement
-            seconds = time.perf_counter() - began + (self.curve[-1].seconds if self.curve else 0.0)
-            scale = self.units.scale
             self.curve.append(
-                Point(len(oracle.payoffs), oracle.steps, seconds, value * scale, stderr * scale, judge_steps)
+                Point(
+                    members=len(oracle.payoffs),
+                    steps=oracle.steps,
+                    seconds=time.perf_counter() - began + (self.curve[-1].seconds if self.curve else 0.0),
+                    exploitability=self.measurement.value * scale,
+                    stderr=self.measurement.stderr * scale,
+                    judge_steps=self.measurement.judge_steps,
+                )
             )
             yield self.curve[-1]
 
+    def meta_exploitability(self) -> float | None:
+        """That of the meta-solver's mixtures, in the game's units, where it is known exactly."""
+        if (plans := self.oracle.plans) is None:
+            return None
+        return self.units.scale * exploitability(plans.form, plans.mix(self._meta_solver(plans.payoffs)))
+
     def save(self) -> Arrays:
-        value, mixtures, *rest = self.measurement
+        found = self.measurement
         arrays: Arrays = {
             "curve": pack_json(self.curve),
-            "mixtures": np.array(mixtures),
-            "measurement": pack_json([value, *rest]),
+            "mixtures": np.array(found.mixtures),
+            "measurement": pack_json([found.value, found.stderr, found.judge, found.judge_steps]),
+            "units": np.array([self.units.centre, self.units.scale]),  # of all that is normalised in here
         }
         return arrays | nest("oracle", self.oracle.save())
 
     def restore(self, arrays: Arrays) -> None:
         self.curve = [Point(*row) for row in unpack_json(arrays["curve"])]
-        value, *rest = unpack_json(arrays["measurement"])
-        self.measurement = Measurement(value, (arrays["mixtures"][0], arrays["mixtures"][1]), *rest)
+        value, stderr, judge, judge_steps = unpack_json(arrays["measurement"])
+        first, second = arrays["mixtures"]
+        self.measurement = Measurement(value, (first, second), stderr, judge, judge_steps)
         self.oracle.restore(unnest("oracle", arrays))
         self.oracle.steps = self.curve[-1].steps

@@ -13,7 +13,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from counterplay_api import envelope
+from counterplay_api import envelope, migration
 from counterplay_api.errors import Error, JobStopped, NotFound, QueueFull, WrongState, from_code
 from counterplay_api.states import ACTIVE, state_name
 from counterplay_api.v1 import jobs_pb2
@@ -139,7 +139,7 @@ class JobManager:
         return key
 
     def task(self, key: str) -> Task:
-        return Task.FromString(self.artifacts.read(key))
+        return migration.upgrade_task(Task.FromString(self.artifacts.read(key)))
 
     def checked(self, record: JobRecord) -> JobRecord:
         """The record as callers may see it: started again if stale, and interrupted if nobody is left to run it."""
@@ -165,7 +165,7 @@ class JobManager:
             raise JobStopped(
                 f"job {job_id} was {state_name(job.state)}; `counterplay jobs resume {job_id}` goes on"
             )
-        return Result.FromString(self.artifacts.read(record.result))
+        return migration.upgrade_result(Result.FromString(self.artifacts.read(record.result)))
 
     def stop(self, job_id: str, state: jobs_pb2.JobState, owner: str | None = None) -> None:
         """Stop a job and its parts. With `owner`, only those that this process still owns."""

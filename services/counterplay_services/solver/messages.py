@@ -8,6 +8,7 @@ from counterplay_engine.games.game import Game
 
 def put_exploitability(message: results_pb2.Exploitability, found: Measurement, game: Game) -> None:
     message.value, message.stderr = game.units.scale * found.value, game.units.scale * found.stderr
+    message.error_bound = game.units.scale * found.error_bound
     message.kind = "estimate" if found.judge else "exact"
     message.judge, message.judge_steps = found.judge, found.judge_steps
     arrays.put_pair(message.mixtures, found.mixtures)

@@ -1,51 +1,79 @@
 """A training request's defaults that depend on its game or on each other, and the engine's view of it."""
 
-import dataclasses
-from typing import Any
-
 from counterplay_api import options
 from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1.training_pb2 import TrainRequest
 from counterplay_engine.errors import choose
+from counterplay_engine.evaluation import judges
 from counterplay_engine.games.game import Game, View
-from counterplay_engine.training import judges, loop
-from counterplay_engine.training.algorithms import ABLATIONS, NEURAL
-from counterplay_engine.training.exact import FIRST_MEMBERS
+from counterplay_engine.learning.devices import check_device
+from counterplay_engine.training import algorithms, loop
 from counterplay_engine.training.meta_solvers.alpharank import MAX_MEMBERS as MAX_ALPHARANK_MEMBERS
-from counterplay_engine.training.settings import NeuralSettings, Settings, check_device
+from counterplay_engine.training.oracles.exact import FIRST_MEMBERS
+from counterplay_engine.training.settings import PpoSettings, Settings
 
-_MEMBERS, _STEPS, _PHASE_STEPS, _FEWEST_PHASES, _PSD_DIVERSITY = 51, 12_800_000, 800_000, 16, 0.03
+_STEPS, _PHASE_STEPS = 12_800_000, 800_000  # the Global PSRO paper's, on Leduc
+_FEWEST_PHASES = 16
+_PPO_OPTIONS = ("steps", "phase_steps", "diversity", "judge_steps")
+_ESTIMATION_OPTIONS = ("judge", "table_episodes")
 
 
-def _needs_networks(request: TrainRequest) -> str:
+def _is_changed(request: TrainRequest, name: str) -> bool:
+    """Whether an option is set to something other than its default."""
+    option = options.of(TrainRequest)[name]
+    value = options.given(request, name)
+    return value != option.parse(option.rule.preset) if option.rule.preset else bool(value)
+
+
+def _algorithm_or(request: TrainRequest, default: str) -> str:
+    return request.algorithm or algorithms.owner_of(request.ablation) or default
+
+
+def _needs_networks(request: TrainRequest) -> str | None:
     """The option that does, if any."""
-    found = [
-        name for name in ("steps", "phase_steps", "diversity", "judge_steps") if options.given(request, name)
-    ]
-    found += [f"algorithm {request.algorithm}"] * (request.algorithm in NEURAL)
-    found += [f"ablation {request.ablation}"] * ABLATIONS[request.ablation][1]
-    found += [f"device {request.device}"] * request.device.startswith("cuda")
-    return found[0] if found else ""
+    for name in _PPO_OPTIONS:
+        if _is_changed(request, name):
+            return name
+    if request.device.startswith("cuda"):
+        return f"device {request.device}"
+    return algorithms.needs_learning(_algorithm_or(request, Settings.algorithm), request.ablation)
 
 
-def _complete_neural(request: TrainRequest, game: Game) -> None:
-    if game.has(View.MATRIX):
+def _complete_ppo(request: TrainRequest, game: Game) -> None:
+    if not game.has(View.SIMULATOR):
         raise InvalidInput(
             f"{game.name} is a matrix, which needs no networks; use the exact oracle, with members"
         )
     if request.initial != "uniform":
         raise InvalidInput("the ppo oracle starts from uniform play, or from members that you give")
-    if request.ablation == "exact_pe" and not game.has(View.SEQUENCE_FORM):
-        raise LimitExceeded(f"exact_pe needs the tree, but {game.lacking(View.SEQUENCE_FORM)}")
-    request.algorithm = request.algorithm or ABLATIONS[request.ablation][0] or "global_plus"
-    if not request.steps and (not request.members or request.algorithm == "mmd"):
+    if request.ablation == "exact_pe" and not game.has_infoset_table:
+        raise LimitExceeded(f"exact_pe needs the tree, but that of {game.name} is too large to compile")
+    request.algorithm = _algorithm_or(request, "global_plus")
+    algorithm = algorithms.find(request.algorithm, request.ablation)
+    if not request.steps and not (request.members and algorithm.keeps_population):
         request.steps = _STEPS
     if not request.phase_steps:
         request.phase_steps = min(_PHASE_STEPS, request.steps // _FEWEST_PHASES or _PHASE_STEPS)
     if request.steps and request.steps < 2 * request.phase_steps:
         raise InvalidInput(f"steps = {request.steps:,} is less than two phases; lower phase_steps")
-    if request.algorithm == "psd" and not request.HasField("diversity"):
-        request.diversity = _PSD_DIVERSITY
+    if algorithm.diversity and not request.HasField("diversity"):
+        request.diversity = algorithm.diversity
+
+
+def _refuse_unused(request: TrainRequest, game: Game) -> None:
+    algorithm = algorithms.find(request.algorithm, request.ablation)
+    name = request.algorithm if request.ablation == "none" else f"{request.algorithm} with {request.ablation}"
+    used = set(algorithm.options)
+    if algorithm.keeps_population and (request.oracle == "exact" or game.has_infoset_table):
+        used.add("meta_solver")  # for meta_exploitability
+    for option in ("meta_solver", "candidates", "diversity"):
+        if option not in used and _is_changed(request, option):
+            raise InvalidInput(f"{name} has no use for {option}; drop it, or choose another algorithm")
+    if request.HasField("initial_members") and not algorithm.keeps_population:
+        raise InvalidInput(
+            f"{name} trains one policy from scratch, and would drop the initial members; leave out initial, "
+            f"or choose global_plus, which keeps them"
+        )
 
 
 def check_names(request: TrainRequest) -> None:
@@ -55,40 +83,57 @@ def check_names(request: TrainRequest) -> None:
     judges.named(request.judge, None)
     choose("oracle", request.oracle, dict.fromkeys(("auto", "exact", "ppo")))
     choose("initial member", request.initial or "uniform", FIRST_MEMBERS)
-    loop.check(dataclasses.replace(settings(request), algorithm=request.algorithm or "global"))
+    algorithms.find(_algorithm_or(request, Settings.algorithm), request.ablation)
+    loop.meta_solver_for(settings(request))
+
+
+def _is_complete(request: TrainRequest) -> bool:
+    with_defaults = [name for name, option in options.of(TrainRequest).items() if option.rule.preset]
+    return request.oracle != "auto" and all(map(request.HasField, [*with_defaults, "algorithm", "initial"]))
 
 
 def complete(request: TrainRequest, game: Game) -> None:
     """Fill in every choice, so that the stored request fixes the run, and refuse what cannot be run."""
+    # A stored request was accepted, perhaps by a version that ignored some option, and must still resume.
+    is_new = not _is_complete(request)
     check_names(request)
     reason = _needs_networks(request)
     if request.oracle == "auto":
         request.oracle = "ppo" if reason or not game.has(View.SEQUENCE_FORM) else "exact"
+    elif request.oracle == "exact" and is_new:
+        # With auto, these only say how to estimate if the game turns out to need that.
+        reason = reason or next((name for name in _ESTIMATION_OPTIONS if _is_changed(request, name)), None)
     request.initial = request.initial or ("first" if game.has(View.MATRIX) else "uniform")
     if request.oracle == "ppo":
-        _complete_neural(request, game)
+        _complete_ppo(request, game)
     elif reason:
         raise InvalidInput(f"{reason} needs the ppo oracle; drop it, or choose that oracle")
-    elif not game.has(View.SEQUENCE_FORM):
-        raise game.lacking(View.SEQUENCE_FORM)
     else:
-        request.algorithm, request.members = request.algorithm or "global", request.members or _MEMBERS
-    if (owner := ABLATIONS[request.ablation][0]) not in ("", request.algorithm):
-        raise InvalidInput(f"{request.ablation} is an ablation of {owner}, not of {request.algorithm}")
-
-
-def _picked(kind: Any, request: TrainRequest, **others: Any) -> dict[str, Any]:
-    return {field.name: options.given(request, field.name) for field in dataclasses.fields(kind)} | others
+        game.require(View.SEQUENCE_FORM)
+        request.algorithm = _algorithm_or(request, Settings.algorithm)
+        request.members = request.members or Settings.members
+    if is_new:
+        _refuse_unused(request, game)
 
 
 def settings(request: TrainRequest) -> Settings:
-    most = (
-        MAX_ALPHARANK_MEMBERS
-        if request.meta_solver == "alpharank"
-        else options.of(TrainRequest)["members"].rule.max
+    most = int(options.of(TrainRequest)["members"].rule.max)
+    return Settings(
+        algorithm=request.algorithm,
+        ablation=request.ablation,
+        meta_solver=request.meta_solver,
+        members=request.members or (MAX_ALPHARANK_MEMBERS if request.meta_solver == "alpharank" else most),
+        candidates=request.candidates,
+        seed=request.seed,
+        target=options.given(request, "target"),
     )
-    return Settings(**_picked(Settings, request, members=request.members or int(most)))
 
 
-def neural_settings(request: TrainRequest) -> NeuralSettings:
-    return NeuralSettings(**_picked(NeuralSettings, request, diversity=request.diversity))
+def ppo_settings(request: TrainRequest) -> PpoSettings:
+    return PpoSettings(
+        steps=options.given(request, "steps"),
+        phase_steps=request.phase_steps,
+        diversity=request.diversity,
+        table_episodes=request.table_episodes,
+        judge=judges.named(request.judge, options.given(request, "judge_steps")),
+    )

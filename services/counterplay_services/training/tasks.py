@@ -1,18 +1,20 @@
 """The Training service."""
 
+from typing import Any
+
 import numpy as np
 
-from counterplay_api import arrays
+from counterplay_api import arrays, migration
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.training_pb2 import TrainRequest
-from counterplay_engine.equilibria.response import exploitability
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.game import Game
-from counterplay_engine.training import loop
-from counterplay_engine.training.exact import FIRST_MEMBERS, ExactOracle
-from counterplay_engine.training.meta_solvers import META_SOLVERS
+from counterplay_engine.learning.devices import choose_device, one_thread
+from counterplay_engine.policies.base import Policy
+from counterplay_engine.training.loop import Run
+from counterplay_engine.training.runs import ExactRun, ppo_run
 from counterplay_services.solver import members
 from counterplay_services.solver.messages import put_exploitability
 from counterplay_services.storage.games import GameStore, describe
@@ -27,9 +29,16 @@ def run_title(game: Game, request: TrainRequest, device: str) -> str:
     return f"{game.name}, {request.algorithm}, {request.oracle} oracle{where}, seed {request.seed}"
 
 
-def _run_to_end(run: loop.Run, game: Game, request: TrainRequest, context: Context) -> Result:
+def _put_members(message: results_pb2.Population, plans: Population) -> None:
+    for seat, policies in enumerate((message.first_members, message.second_members)):
+        for name, array in plans.policies(seat)._asdict().items():
+            arrays.put(getattr(policies, name), array)
+        arrays.put(policies.widths, plans.form.treeplexes[seat].widths)
+
+
+def _run_to_end(run: Run[Any], game: Game, request: TrainRequest, context: Context) -> Result:
     if saved := context.restore():
-        run.restore(saved)
+        run.restore(migration.upgrade_checkpoint(saved))
     for point in run.rounds():
         context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
     result = Result(game=describe(game))
@@ -38,63 +47,41 @@ def _run_to_end(run: loop.Run, game: Game, request: TrainRequest, context: Conte
     message.curve.extend(results_pb2.Point(**point._asdict()) for point in run.curve)
     put_exploitability(message.exploitability, run.measurement, game)
     arrays.put(message.payoffs, np.asarray(game.units.centre + game.units.scale * run.oracle.payoffs))
+    if (meta_exploitability := run.meta_exploitability()) is not None:
+        message.meta_exploitability = meta_exploitability
+    if (plans := run.oracle.plans) is not None:
+        arrays.put_pair(message.policy, plans.mix(run.measurement.mixtures))
+        if request.oracle == "exact" or len(plans.payoffs) * game.policy_lengths[0] <= _MAX_TABULATED:
+            _put_members(message, plans)
     return result
 
 
-def _put_tabular(
-    message: results_pb2.Population, population: Population, game: Game, request: TrainRequest
-) -> None:
-    meta_policy = population.mix(META_SOLVERS[request.meta_solver](population.payoffs))
-    message.meta_exploitability = game.units.scale * exploitability(game.form, meta_policy)
-    arrays.put_pair(message.policy, population.mix(population.measure().mixtures))
-    if request.oracle == "ppo" and len(population.payoffs) * population.plans[0].width > _MAX_TABULATED:
-        return
-    for seat, policies in enumerate((message.first_members, message.second_members)):
-        for name, array in population.policies(seat)._asdict().items():
-            arrays.put(getattr(policies, name), array)
-        arrays.put(policies.widths, game.form.treeplexes[seat].widths)
+def _initial_members(game: Game, request: TrainRequest, device: str) -> list[Policy]:
+    if not request.HasField("initial_members"):
+        return []
+    return members.as_policies(request.initial_members, game, device)
 
 
 def _train_exactly(game: Game, request: TrainRequest, context: Context) -> Result:
-    given = request.HasField("initial_members")
-    first = (
-        members.as_vectors(request.initial_members, game)
-        if given
-        else [FIRST_MEMBERS[request.initial](game.form)]
-    )
-    oracle = ExactOracle(game.form, first)
-    result = _run_to_end(
-        loop.Run(oracle, training_options.settings(request), game.units), game, request, context
-    )
-    _put_tabular(result.population, oracle.population, game, request)
-    return result
+    first = _initial_members(game, request, "cpu") or request.initial
+    return _run_to_end(ExactRun(game, training_options.settings(request), first), game, request, context)
 
 
 def _train_networks(game: Game, request: TrainRequest, context: Context) -> Result:
-    from counterplay_engine.training.neural.oracle import NeuralOracle
-    from counterplay_engine.training.neural.referees import ExactReferee
-    from counterplay_engine.training.neural.world import one_thread
-
+    device = choose_device(request.device)
+    context.retitle(run_title(game, request, str(device)))
+    settings, ppo = training_options.settings(request), training_options.ppo_settings(request)
     with one_thread():
-        world = members.open_world(game, request.device)
-        context.retitle(run_title(game, request, str(world.simulator.device)))
-        first = (
-            members.as_networks(request.initial_members, world) if request.HasField("initial_members") else []
+        run = ppo_run(
+            game, settings, ppo, _initial_members(game, request, str(device)), device, context.clock()
         )
-        oracle = NeuralOracle(
-            world, training_options.neural_settings(request), first, request.seed, context.clock()
-        )
-        result = _run_to_end(
-            loop.Run(oracle, training_options.settings(request), game.units), game, request, context
-        )
+        result = _run_to_end(run, game, request, context)
     message = result.population
-    message.device = str(world.simulator.device)
-    members.put_networks(message.networks, oracle.roster.members, world)
-    if isinstance(oracle.referee, ExactReferee):
-        _put_tabular(message, oracle.referee.population, game, request)
-    else:
-        message.table_episodes = oracle.referee.episodes
-        message.table_stderr = game.units.scale / request.table_episodes**0.5
+    message.device = str(device)
+    members.put_networks(message.networks, run.oracle.stored_members())
+    if episodes := run.oracle.evaluator.episodes:
+        message.table_episodes = episodes
+        message.table_stderr = game.units.scale * run.oracle.evaluator.stderr
     return result
 
 
@@ -110,8 +97,8 @@ def prepare_on(game: Game, request: TrainRequest) -> Work:
             raise InvalidInput(
                 f"the run starts with {members.count(given)} members, so raise members to at least that"
             )
-        if given.HasField("policies"):
-            members.as_vectors(given, game)
+        if not members.has_networks(given):  # those wait for the worker, which is the one to load torch
+            members.as_policies(given, game)
     train = _train_exactly if request.oracle == "exact" else _train_networks
     title = run_title(game, request, "cpu" if request.oracle == "exact" else request.device)
     return Work(title, lambda context: train(game, request, context))

@@ -5,12 +5,9 @@ import pyspiel
 import pytest
 import torch
 
-from counterplay_engine.clock import Clock
-from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.simulators.encoding import Reads
-from counterplay_engine.games.sources import named
-from counterplay_engine.games.units import Units
 from tests.engine.games.conformance import CPU, Playout, check_branching, check_simulator, check_views
+from tests.engine.policy_helpers import load, uncompiled
 
 COMPILED = [
     "kuhn_poker",
@@ -32,14 +29,9 @@ PLAYED = [
 ]
 
 
-def uncompiled(name):
-    rules = pyspiel.load_game(name)
-    return LargeGame(name, Units.between(rules.min_utility(), rules.max_utility()), "")
-
-
 @pytest.mark.parametrize("name", COMPILED)
 def test_a_game_with_a_sequence_form(name):
-    check_views(named.load(name, Clock()), pyspiel.load_game(name))
+    check_views(load(name), pyspiel.load_game(name))
 
 
 @pytest.mark.parametrize("name", PLAYED)
@@ -50,15 +42,15 @@ def test_a_game_that_is_only_played(name):
 @pytest.mark.parametrize("reads", [Reads.KEYS, Reads.STATES])
 def test_a_games_other_simulators_give_the_same_features(reads):
     name = "goofspiel(num_cards=3,returns_type=point_difference)"
-    simulator = named.load(name, Clock()).simulator(CPU, reads)
+    simulator = load(name).simulator(CPU, reads)
     assert reads in simulator.gives
     check_simulator(simulator, pyspiel.load_game(name))
     check_branching(simulator, pyspiel.load_game(name))
 
 
-@pytest.mark.parametrize("load", [lambda name: named.load(name, Clock()), uncompiled])
-def test_chance_has_openspiels_odds(load):
-    playout = Playout.start(load("kuhn_poker").simulator(CPU), [0, 1] * 3000).finish()
+@pytest.mark.parametrize("make", [load, uncompiled])
+def test_chance_has_openspiels_odds(make):
+    playout = Playout.start(make("kuhn_poker").simulator(CPU), [0, 1] * 3000).finish()
     assert playout.paid.mean() == pytest.approx(0.125, abs=0.08)  # four standard errors
 
 
@@ -81,5 +73,5 @@ def test_copies_do_not_share_their_originals_future_prizes():
 
 
 def test_a_trees_full_features_tell_every_state_apart():
-    playout = Playout.start(named.load("kuhn_poker", Clock()).simulator(CPU), [0] * 2000).finish()
+    playout = Playout.start(load("kuhn_poker").simulator(CPU), [0] * 2000).finish()
     assert len(playout.episodes.full_features().unique(dim=0)) == 30  # six deals, and five ways to bet

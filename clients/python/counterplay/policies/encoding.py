@@ -56,11 +56,14 @@ def put_members(message: Members, game: Game, members: Any) -> None:
     if isinstance(members, str) or not isinstance(members, Iterable):
         raise InvalidInput("members must be a list of policies")
     members = list(members)
-    if members and all(isinstance(member, Network) for member in members):
-        networks.pack(message.networks, members)
-        return
     message.uniform.extend(index for index, member in enumerate(members) if _is_uniform(member))
-    if len(members) == len(message.uniform):
+    others = [member for member in members if not _is_uniform(member)]
+    if all(isinstance(member, Network) for member in others):
+        if others and not message.uniform and networks.are_alike(others):
+            networks.pack(message.networks, others)
+        else:
+            for network in others:
+                networks.pack(message.unlike_networks.add(), [network])
         return
     if game.kind == "large":
         raise InvalidInput(

@@ -1,6 +1,6 @@
 """A compiled tree's information sets as one table: player 1's, then player 2's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from counterplay_engine.errors import LimitError
+from counterplay_engine.games.sequence_form.forbidden import safe_sequences
 from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
 from counterplay_engine.games.sequence_form.infosets import Infoset
 from counterplay_engine.games.simulators.encoding import Encoding
@@ -29,6 +30,16 @@ def _features(infosets: Sequence[Sequence[Infoset]], rules: Any, encoding: Encod
         for row, infoset in enumerate(infosets[seat], seat * len(infosets[0])):
             features[row] = encoding.read(state_after(rules, infoset.history), seat)
     return features
+
+
+def _unforbidden(form: SequenceForm) -> NDArray[np.bool_]:
+    """For each entry of the two policy vectors, whether a network may play it.
+
+    A softmax gives every move some chance, and any chance of a huge penalty outweighs the game. So networks are
+    not offered such moves, in a game where they are only ever played through this table.
+    """
+    policies = [form.treeplexes[seat].policy(safe_sequences(form, seat).astype(float)) for seat in SEATS]
+    return np.concatenate(policies) > 0
 
 
 class InfosetTable:
@@ -54,23 +65,25 @@ class InfosetTable:
         self._places = np.repeat(np.arange(count), widths), np.array(actions, np.int64)
         masks = np.full((count, self.actions), ILLEGAL, np.float32)
         masks[self._places] = 0.0
+        # (information sets, actions): each legal action's position among the legal ones.
+        self.positions = torch.from_numpy((masks == 0).cumsum(1, dtype=np.int32) - 1).to(device)
+        if not encoding.tensors and form.payoffs.has_outliers:
+            masks[self._places] = np.where(_unforbidden(form), 0.0, ILLEGAL)
         self.masks = torch.from_numpy(masks).to(device)
         self.features = torch.from_numpy(_features(infosets, rules, encoding)).to(device)
-        # (information sets, actions): each legal action's position among the legal ones.
-        self.positions = ((self.masks == 0).cumsum(1) - 1).to(torch.int32)
 
     def __len__(self) -> int:
         return len(self.masks)
 
-    def evaluate(self, probabilities: Probabilities) -> Tensor:
-        """A policy's answer at every information set: (information sets, actions)."""
-        parts = []
-        for seat, rows in enumerate((slice(self.first_count), slice(self.first_count, None))):
-            features, masks = self.features[rows].split(_ROWS_AT_ONCE), self.masks[rows].split(_ROWS_AT_ONCE)
-            parts += [
-                probabilities(x, mask == 0, seat) for x, mask in zip(features, masks, strict=True) if len(x)
-            ]
-        return torch.cat(parts) if parts else torch.zeros_like(self.masks)
+    def evaluate(self, answer: Callable[[Tensor, Tensor, Tensor, int], Tensor]) -> Tensor:
+        """(information sets, actions), from a function of some sets' features, keys, legal actions and seat."""
+        table = torch.zeros_like(self.masks)
+        for seat, (first, end) in enumerate(((0, self.first_count), (self.first_count, len(self)))):
+            for start in range(first, end, _ROWS_AT_ONCE):
+                rows = slice(start, min(start + _ROWS_AT_ONCE, end))
+                keys = torch.arange(rows.start, rows.stop, device=table.device)
+                table[rows] = answer(self.features[rows], keys, self.masks[rows] == 0, seat)
+        return table
 
     def lay_out(self, policies: Profile) -> Tensor:
         """Policy vectors as a table, (information sets, actions)."""
@@ -79,7 +92,8 @@ class InfosetTable:
         return torch.from_numpy(table).to(self.masks.device)
 
     def tabulate(self, probabilities: Probabilities) -> Tabulation:
-        entries = self.evaluate(probabilities).cpu().numpy()[self._places]
+        table = self.evaluate(lambda features, _, legal, seat: probabilities(features, legal, seat))
+        entries = table.cpu().numpy()[self._places]
         first, second = self._treeplexes
         split = first.sequences - 1
         return Tabulation((policy_vector(first, entries[:split]), policy_vector(second, entries[split:])))

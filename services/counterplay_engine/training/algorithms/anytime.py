@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from counterplay_engine.training.algorithms.round import Round
+from counterplay_engine.training.algorithms.base import Algorithm, Round
+from counterplay_engine.training.oracles.base import Oracle
 
 
-def anytime(this: Round) -> Sequence[Any]:
-    return [this.oracle.counter(this.rng)]
+class AnytimePsro(Algorithm[Oracle[Any]]):
+    @property
+    def options(self) -> set[str]:
+        return set()
+
+    def expand(self, this: Round[Oracle[Any]]) -> Sequence[Any]:
+        return [this.oracle.respond_to_least_exploitable(this.rng)]

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from counterplay_engine.training.algorithms.round import Round
+from counterplay_engine.training.algorithms.base import Algorithm, Round
+from counterplay_engine.training.oracles.base import LearningOracle
 
 
-def mmd(this: Round) -> Sequence[Any]:
-    oracle = this.neural
-    policy = oracle.play_self(oracle.budget.phase(), this.rng)
-    oracle.keep(0, this.rng)
-    return [policy]
+class MagneticMirrorDescent(Algorithm[LearningOracle[Any]]):
+    keeps_population = False
+
+    @property
+    def options(self) -> set[str]:
+        return set()
+
+    def expand(self, this: Round[LearningOracle[Any]]) -> Sequence[Any]:
+        policy = this.oracle.play_self(this.oracle.take_phase(), this.rng)
+        this.oracle.keep(0, this.rng)
+        return [policy]

@@ -1,1 +1,0 @@
-"""The PPO oracle: simulators, networks, learning and judging, in PyTorch on any device."""

@@ -1,0 +1,1 @@
+"""Oracles, which find responses and keep the population."""
