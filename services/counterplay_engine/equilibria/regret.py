@@ -30,32 +30,43 @@ def _update(treeplex: Treeplex, own: Floats, rule: Rule, t: int) -> None:
     """One player's iteration t, with the gradient in the state's value row."""
     start, parent = treeplex
     regret, local, value, forecast = own[_REGRET], own[_LOCAL], own[_VALUE], own[_FORECAST]
-    if rule.predictive:
+    predictive = rule.predictive
+    if predictive:
         for s in range(value.size):
             forecast[s] = value[s]
     keep_gain, keep_loss = (t**1.5 / (t**1.5 + 1.0), 0.5) if rule.discounted else (1.0, 0.0)
     for i in range(parent.size - 1, -1, -1):
         first, last = start[i], start[i + 1]
+        if last - first == 1 and not predictive:  # a forced move, as many are at the end of a board game
+            value[parent[i]] += value[first]
+            continue
         mean, mean_forecast, total = 0.0, 0.0, 0.0
         for s in range(first, last):
             mean += local[s] * value[s]
-            mean_forecast += local[s] * forecast[s]
+            if predictive:
+                mean_forecast += local[s] * forecast[s]
         value[parent[i]] += mean
         for s in range(first, last):
             updated = regret[s] + (value[s] - mean)
             # The small floor stops a discounted regret from decaying into slow subnormal numbers.
             regret[s] = keep_gain * max(updated, 0.0) + keep_loss * min(updated, -1e-200)
-            local[s] = max(regret[s] + (forecast[s] - mean_forecast), 0.0)
+            local[s] = max(regret[s] + (forecast[s] - mean_forecast if predictive else 0.0), 0.0)
             total += local[s]
-        mean_forecast = 0.0
         for s in range(first, last):
             local[s] = local[s] / total if total > 0.0 else 1.0 / (last - first)
-            mean_forecast += local[s] * forecast[s]
-        forecast[parent[i]] += mean_forecast
+        if predictive:
+            mean_forecast = 0.0
+            for s in range(first, last):
+                mean_forecast += local[s] * forecast[s]
+            forecast[parent[i]] += mean_forecast
+    # `realise`, joined with the average: in a large game each pass over memory counts.
     plan, average, weight = own[_PLAN], own[_AVERAGE], t**rule.power
-    realise(treeplex, local, plan)
-    for s in range(plan.size):
-        average[s] += weight * plan[s]
+    average[0] += weight
+    for i in range(parent.size):
+        reach = plan[parent[i]]
+        for s in range(start[i], start[i + 1]):
+            plan[s] = reach * local[s]
+            average[s] += weight * plan[s]
 
 
 @kernel
@@ -96,6 +107,10 @@ class RegretMinimiser:
                     form.payoffs.gradient(seat, states[1 - seat][_PLAN], states[seat][_VALUE])
                     _update(form.treeplexes[seat], states[seat], self._rule, t)
         self._done += iterations
+
+    def plan(self, seat: int) -> Floats:
+        average = self._states[seat][_AVERAGE]
+        return np.asarray(average / average[0])
 
     def candidates(self) -> Iterator[Profile]:
         """The average policies, which always converge, and the current ones, which sometimes do so sooner."""

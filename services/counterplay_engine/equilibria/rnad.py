@@ -111,5 +111,8 @@ class RegularisedNashDynamics:
         """Advance, and return each step's change to player 2's policy: (iterations, policy length)."""
         return self._fill(np.empty((iterations, self._form.treeplexes[1].sequences - 1)))
 
+    def plan(self, seat: int) -> Floats:
+        return np.array(self._states[seat][_PLAN])
+
     def candidates(self) -> Iterator[Profile]:
         yield self._states[0][_LOCAL, 1:].copy(), self._states[1][_LOCAL, 1:].copy()

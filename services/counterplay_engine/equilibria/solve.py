@@ -1,7 +1,6 @@
 """Choosing a solver, running it to a tolerance, and checking its answer on the game's true payoffs."""
 
 import contextlib
-import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -26,13 +25,16 @@ _ITERATIVE = 2e-4
 _ROUNDING = 1e-14  # no method is kept running for less than this
 _COLD_SIMPLEX_CELLS = 6_000  # in a larger matrix, a rough equilibrium gives the simplex method its start
 _WORK_PER_SLICE = 50_000_000  # additions between looks at the clock
-_FEWEST_ITERATIONS = 20  # between measurements, each of which costs as much as a few
+_FEWEST_ITERATIONS = 8  # between measurements, each of which costs about as much as one
 _QUICK_LP_SIZE = 500_000  # in a smaller tree, the LP is the quickest way to an exact answer
 _LP_CLIPS = (1e3, 1e6, 1e9, math.inf)  # the LP sees outliers cut off at each of these in turn
 
 
 class Iterative(Protocol):
     def advance(self, iterations: int) -> None: ...
+
+    def plan(self, seat: int) -> Floats:
+        """The seat's plan that is sure to converge."""
 
     def candidates(self) -> Iterator[Profile]:
         """Answers to measure, the one that is sure to converge first."""
@@ -109,28 +111,56 @@ class _IterativeRun:
         self._solver = ITERATIVE[method](search.form)
         self.iterations, self.gap = 0, math.inf
 
+    def needed(self) -> float:
+        """About how many iterations in all will meet the tolerance. The gap falls as their power 3/2."""
+        return float(
+            self.iterations * max(self.gap / max(self._search.tolerance.amount, _ROUNDING), 1.0) ** (2 / 3)
+        )
+
     def until(self, iterations: float) -> None:
         search = self._search
-        slice_length = max(_WORK_PER_SLICE // search.form.size, 1)
+        longest = max(_WORK_PER_SLICE // search.form.size, _FEWEST_ITERATIONS)
         while self.iterations < iterations and not (self.iterations and search.over()):
-            goal = self.iterations + min(
-                max(self.iterations // 10, _FEWEST_ITERATIONS), max(slice_length, _FEWEST_ITERATIONS)
+            count = min(max(self.iterations // 10, 20), longest)
+            self._solver.advance(count)
+            self.iterations += count
+            self.gap = min(
+                search.offer(policies, self._method, self.iterations)
+                for policies in self._solver.candidates()
             )
-            while self.iterations < goal:
-                count = min(goal - self.iterations, slice_length)
-                self._solver.advance(count)
-                self.iterations += count
-                if self.iterations < goal and search.over():
-                    break
-            # In a game too large to write out, the current policies are not worth the time to measure.
-            candidates = itertools.islice(
-                self._solver.candidates(), None if search.form.payoffs.is_explicit else 1
+
+
+def _by_iterating_on_operator(method: str, search: _Search) -> None:
+    """For a game of millions of sequences, where every iteration and every copy of a policy counts.
+
+    A guarantee does not rise steadily, and the seats' peaks seldom coincide. So each keeps its own best plan.
+    """
+    form, solver = search.form, ITERATIVE[method](search.form)
+    plans, guarantees = [np.empty(0), np.empty(0)], [-math.inf, -math.inf]
+    iterations, gap, stopping = 0, math.inf, False
+    while not stopping and gap > max(search.tolerance.amount, _ROUNDING):
+        for _ in range(_FEWEST_ITERATIONS):
+            solver.advance(1)
+            iterations += 1
+            note = f"{iterations} iterations" + (
+                f", exploitability {gap * search.scale:.3g}" if gap < math.inf else ""
             )
-            self.gap = min(search.offer(policies, self._method, self.iterations) for policies in candidates)
+            if stopping := search.clock.expired(note=note):
+                break
+        for seat in SEATS:
+            plan = solver.plan(seat)
+            guarantee = -response.response_value(form, 1 - seat, plan)
+            if guarantee > guarantees[seat]:
+                plans[seat], guarantees[seat] = plan, guarantee
+        gap = -sum(guarantees) / 2
+    search.offer(form.policies((plans[0], plans[1])), method, iterations)
 
 
 def _by_iterating(method: str, search: _Search) -> None:
-    _IterativeRun(search, method).until(math.inf)
+    if search.form.payoffs.is_explicit:
+        _IterativeRun(search, method).until(math.inf)
+    else:
+        _by_iterating_on_operator(method, search)
 
 
 def _by_wide_range(search: _Search, payoffs: Floats, clock: Clock) -> None:
@@ -188,9 +218,7 @@ def _tree_by_fastest(search: _Search) -> None:
         for run in runs:
             run.until(budget)
         leader = min(runs, key=lambda run: run.gap)
-        # In practice the gap falls about as the iterations to the power 3/2.
-        needed = budget * max(leader.gap / max(search.tolerance.amount, _ROUNDING), 1.0) ** (2 / 3)
-        if budget >= 2 * first_budget and needed > lp_iterations:
+        if budget >= 2 * first_budget and leader.needed() > lp_iterations:
             break
         if budget >= 4 * first_budget:
             runs = [leader]
@@ -206,7 +234,7 @@ def _by_fastest(search: _Search) -> None:
     payoffs = search.form.payoffs
     if payoffs.matrix is not None:
         _matrix_by_fastest(payoffs.matrix, search)
-    elif payoffs.rows is None:  # there can be no LP, and each iteration is too dear to run two methods
+    elif not payoffs.is_explicit:  # there can be no LP, and each iteration is too dear to run two methods
         _by_iterating("dcfr", search)
     else:
         _tree_by_fastest(search)

@@ -15,6 +15,7 @@ _OUTLIER_RATIO = 32.0
 # Ties with rounding noise look like a tiny game with huge penalties, so in a game of everyday size
 # differences below `_NOISE` are taken as noise.
 _NOISE, _EVERYDAY_RANGE = 1e-5, 1e3
+_FAR_FROM_VALUE = 1e4
 _LARGEST_NORMALISED = 1e300  # so that sums of them stay finite
 
 
@@ -50,6 +51,9 @@ class Units:
         if high - low > _NOISE and telling[0] > _OUTLIER_RATIO * (high - low):
             size = 0.0
         ordinary = cls.spanning(distinct[distances <= _OUTLIER_RATIO * max(size, high - low)])
+        if abs(ordinary.centre) > _FAR_FROM_VALUE * max(abs(low), abs(high), 1.0):
+            # All payoffs but the value are huge. Measured from their midpoint, it would lose its digits.
+            return cls(low / 2 + high / 2, 2 * ordinary.scale)
         return cls(ordinary.centre, max(ordinary.scale, (highest / 2 - lowest / 2) / _LARGEST_NORMALISED))
 
     def normalise(self, payoffs: Floats) -> Floats:

@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria import response, wide_range
-from counterplay_engine.equilibria.solve import ITERATIVE, METHODS, solve
+from counterplay_engine.equilibria.solve import ITERATIVE, METHODS, solve, solve_form
+from counterplay_engine.errors import LimitError
 from counterplay_engine.games import files
 from counterplay_engine.games.matrix import MatrixGame
+from counterplay_engine.games.sequence_form.form import SequenceForm
+from counterplay_engine.games.sequence_form.payoffs import PayoffOperator
 from counterplay_engine.games.sources import named
 from counterplay_engine.kernel import interpreted
 from tests import references
@@ -145,3 +148,36 @@ def test_a_time_limit_returns_the_best_so_far(method):
     found = solve(game, Clock(0.0), method, 1e-12)
     assert not found.converged
     assert found.exploitability == pytest.approx(response.exploitability(game.form, found.policies))
+
+
+class Opaque(PayoffOperator):
+    """Payoffs that can be applied but not written out, as in the largest games."""
+
+    size = 1
+
+    def __init__(self, payoffs):
+        self._payoffs = payoffs
+
+    def gradient(self, seat, opponent_plan, out):
+        self._payoffs.gradient(seat, opponent_plan, out)
+
+    def stakes(self, seat, opponent_plan, out):
+        self._payoffs.stakes(seat, opponent_plan, out)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_game_that_is_only_an_operator(method):
+    game = named.load("kuhn_poker", Clock())
+    form = SequenceForm(game.form.treeplexes, Opaque(game.form.payoffs))
+    if method == "lp":
+        with pytest.raises(LimitError, match="iterative method"):
+            solve_form(form, Clock(), method)
+        return
+    found = solve_form(form, Clock(60), method)
+    assert found.converged
+    assert references.openspiel_exploitability(game, found.policies) <= 4e-4
+    assert not solve_form(form, Clock(0), method).converged
+
+
+def test_one_payoff_beside_a_penalty_keeps_its_digits():
+    assert solved([[-0.2345678], [-1e13]])[1] == pytest.approx(-0.2345678, abs=1e-12)
