@@ -6,6 +6,7 @@ import pytest
 from open_spiel.python.policy import Policy, UniformRandomPolicy
 
 import counterplay
+from tests.seeds import any_seed
 
 GAME = "goofspiel(num_cards=7,points_order=descending)"
 
@@ -19,18 +20,22 @@ class Bidder(Policy):
         return self.answer(state.legal_actions(player_id))
 
 
-def test_a_python_policy_is_judged(local):
+@any_seed
+def test_a_python_policy_is_judged(local, seed):
     # Bidding the lowest card first loses every game to one who bids one higher.
     judged = local.exploitability(
-        GAME, Bidder(lambda legal: {legal[0]: 1.0}), judge="strong", judge_steps=20_000
+        GAME, Bidder(lambda legal: {legal[0]: 1.0}), judge="strong", judge_steps=20_000, seed=seed
     )
     assert 0.95 < judged <= 1
     assert (judged.details.kind, judged.details.judge_steps) == ("estimate", 20_000)
 
 
-def test_a_python_policy_reads_as_the_same_network_does(local):
+@any_seed
+def test_a_python_policy_reads_as_the_same_network_does(local, seed):
     policy = UniformRandomPolicy(pyspiel.load_game("phantom_ttt"))
-    code, network = (local.exploitability("phantom_ttt", p, judge_steps=30_000) for p in (policy, "uniform"))
+    code, network = (
+        local.exploitability("phantom_ttt", p, judge_steps=30_000, seed=seed) for p in (policy, "uniform")
+    )
     assert code > 0.3
     assert code == pytest.approx(network, abs=0.2)
 
@@ -54,7 +59,8 @@ def test_a_python_policy_cannot_be_sent(remote):
         remote.exploitability(GAME, Bidder(dict))
 
 
-def test_both_seats_are_judged_where_they_differ_in_a_symmetric_game(local):
+@any_seed
+def test_both_seats_are_judged_where_they_differ_in_a_symmetric_game(local, seed):
     def bidder(*slopes):
         shapes = {"w1": (14 + 4, 1), "b1": (1, 1), "w2": (1, 1), "b2": (1, 1), "w3": (1, 4)}
         weights = {name: np.zeros((2, *shape)) for name, shape in shapes.items()}
@@ -67,6 +73,8 @@ def test_both_seats_are_judged_where_they_differ_in_a_symmetric_game(local):
         ([bidder(even, even), bidder(timid, timid)], np.eye(2)),
     ):
         exact = local.population_exploitability(game, members, mixtures=mixtures).value
-        judged = local.population_exploitability(game, members, mixtures=mixtures, judge_steps=80_000).value
+        judged = local.population_exploitability(
+            game, members, mixtures=mixtures, judge_steps=80_000, seed=seed
+        ).value
         assert local.exploitability(game, "uniform") + 0.1 < exact < 0.9
         assert judged == pytest.approx(exact, abs=0.05)

@@ -8,9 +8,14 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
-_MEMORY, _AXES_MEMORY = 0.99, 0.97
+_MEMORY, _AXES_MEMORY = 0.99, 0.97  # the decay of the squared gradients, and of their covariances
 _FIRST_TURNS, _TURN_EVERY = (2, 3, 5, 10), 20  # in updates
 _LONGEST_SIDE = 512  # turning costs the cube of a side's length, so a longer one keeps its axes
+_KEEP_AXIS, _TINY = (
+    1e-5,
+    1e-30,
+)  # added to each axis's length, relative and absolute, so that QR has full rank
+_RELATIVE_EPSILON, _EPSILON = 1e-6, 1e-14  # Adam's, under the square root
 
 
 class Soap:
@@ -41,7 +46,7 @@ class Soap:
         for side, old in self._axes.items():
             image = self._covariances[side] @ old
             lengths = (old * image).sum(0)
-            image += (1e-5 * lengths.mean() + 1e-30) * old  # an axis with no gradient stays as it is
+            image += (_KEEP_AXIS * lengths.mean() + _TINY) * old  # an axis with no gradient stays as it is
             longest_first = image[:, lengths.argsort(descending=True)]
             self._axes[side] = new = torch.linalg.qr(longest_first).Q.contiguous()
             shares = (old.T @ new).square()
@@ -66,7 +71,7 @@ class Soap:
             self._mean.lerp_(gradient, (1 - self._momentum) / (1 - self._momentum**self._updates))
             direction = self._rotated(self._mean)
         # Rounding leaks into the axes that have no gradient, and must not be scaled up to a full step.
-        floor = 1e-6 * self._square.mean() + 1e-14 if self._axes else 1e-14
+        floor = _RELATIVE_EPSILON * self._square.mean() + _EPSILON if self._axes else _EPSILON
         change = self._rotated(direction * (self._square + floor).rsqrt_(), back=True)
         for name, rows in self._split(change):
             self._parts[name].sub_(rows, alpha=rate)

@@ -16,6 +16,17 @@ _STEPS, _PHASE_STEPS = 12_800_000, 800_000  # the Global PSRO paper's, on Leduc
 _FEWEST_PHASES = 16
 _PPO_OPTIONS = ("steps", "phase_steps", "diversity", "judge_steps")
 _ESTIMATION_OPTIONS = ("judge", "table_episodes")
+_ALWAYS_STORED = (
+    "algorithm",
+    "oracle",
+    "meta_solver",
+    "candidates",
+    "initial",
+    "ablation",
+    "seed",
+    "device",
+    *_ESTIMATION_OPTIONS,
+)
 
 
 def _is_changed(request: TrainRequest, name: str) -> bool:
@@ -87,15 +98,10 @@ def check_names(request: TrainRequest) -> None:
     loop.meta_solver_for(settings(request))
 
 
-def _is_complete(request: TrainRequest) -> bool:
-    with_defaults = [name for name, option in options.of(TrainRequest).items() if option.rule.preset]
-    return request.oracle != "auto" and all(map(request.HasField, [*with_defaults, "algorithm", "initial"]))
-
-
 def complete(request: TrainRequest, game: Game) -> None:
     """Fill in every choice, so that the stored request fixes the run, and refuse what cannot be run."""
     # A stored request was accepted, perhaps by a version that ignored some option, and must still resume.
-    is_new = not _is_complete(request)
+    is_new = request.oracle == "auto" or not all(map(request.HasField, _ALWAYS_STORED))
     check_names(request)
     reason = _needs_networks(request)
     if request.oracle == "auto":

@@ -18,6 +18,7 @@ from counterplay_engine.policies.network import NetworkPolicy, StoredNetworks
 from counterplay_engine.policies.tabular import TabularPolicy
 from tests.engine.policy_helpers import CPU, as_tree, load, random_mlp, uncompiled
 from tests.references import RPS
+from tests.seeds import any_seed
 
 REPEATED_RPS = "repeated_game(stage_game=matrix_rps(),num_repetitions=3)"
 
@@ -39,6 +40,7 @@ def test_advantages_are_those_of_textbook_gae_with_rewards_at_each_step():
     np.testing.assert_allclose(rollout.returns, sum(rewards), atol=1e-6)
 
 
+@any_seed
 def test_a_learner_earns_rewards_that_come_during_play(seed):
     simulator = uncompiled(REPEATED_RPS).simulator(CPU)
     rock = FrozenPopulation(simulator, [StateCallablePolicy(lambda state, seat: {0: 1.0})])
@@ -118,6 +120,7 @@ def test_the_accelerator_path_never_waits_for_a_value(name):
 
 # Uniform play earns about 0. A best response earns 2.09 in Leduc's first seat, and about 0.9 in Goofspiel.
 @pytest.mark.parametrize(("name", "enough"), [("leduc_poker", 1.0), ("goofspiel(num_cards=8)", 0.5)])
+@any_seed
 def test_the_accelerator_path_learns(name, enough, seed):
     simulator, learner, opponents, generator = as_on_an_accelerator(name, seed)
     responder = Responder(

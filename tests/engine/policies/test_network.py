@@ -12,6 +12,7 @@ from counterplay_engine.learning.imitation import as_network
 from counterplay_engine.policies.mlp import stacked
 from counterplay_engine.policies.network import StoredNetworks
 from tests.engine.policy_helpers import CPU, load, numpy_policy, openspiel_exploitability, random_mlp
+from tests.seeds import any_seed
 
 INFORMATION, OBSERVATION = "information_state_tensor", "observation_tensor"
 GOOFSPIEL = "goofspiel(num_cards=3)"
@@ -72,6 +73,7 @@ def test_a_networks_own_tensors_and_projection_give_openspiels_figure(name, tens
 
 
 @pytest.mark.parametrize(("name", "tensors", "projected"), [ENCODINGS[1], ENCODINGS[2], ENCODINGS[4]])
+@any_seed
 def test_a_judge_plays_against_a_networks_own_encoding(name, tensors, projected, seed):
     game, (stored, function) = load(name), stored_member(name, tensors, projected)
     method = Method(judge=Judge("custom", 40_000), seed=seed)

@@ -9,6 +9,7 @@ from counterplay_engine.training.runs import ExactRun
 from counterplay_engine.training.settings import Settings
 from tests import references
 from tests.engine.policy_helpers import as_tree, from_vectors, load, openspiel_exploitability, with_penalty
+from tests.seeds import any_seed
 
 ORDINARY = np.random.default_rng(0).uniform(-1, 1, (10, 10))
 
@@ -30,6 +31,7 @@ def test_openspiel_confirms_the_reported_exploitability(name):
     assert run.curve[-1].exploitability == pytest.approx(openspiel_exploitability(name, policy), abs=1e-6)
 
 
+@any_seed
 def test_global_beats_psro_on_leduc(seed):
     runs = [curve("leduc_poker", seed=3 * seed + offset) for offset in range(3)]
     plain = curve("leduc_poker", algorithm="psro")
@@ -49,6 +51,7 @@ def test_the_ladder():
 
 
 @pytest.mark.parametrize("meta_solver", META_SOLVERS)
+@any_seed
 def test_global_solves_kuhn(meta_solver, seed):
     assert min(curve("kuhn_poker", members=31, target=0, meta_solver=meta_solver, seed=seed).values()) < 1e-7
 

@@ -32,6 +32,7 @@ from tests.engine.policy_helpers import (
     random_mlp,
     with_penalty,
 )
+from tests.seeds import any_seed
 
 KUHN = "kuhn_poker"
 
@@ -57,6 +58,7 @@ VARIANTS = [
 
 
 @pytest.mark.parametrize("options", VARIANTS, ids=lambda options: "-".join(map(str, options.values())))
+@any_seed
 def test_each_algorithm_learns_kuhn_within_its_budget(options, seed):
     run = finish(new_run(load(KUHN), 160_000, 20_000, seed=seed, **options))
     policy = from_vectors(load(KUHN), run.oracle.plans.mix(run.measurement.mixtures))
@@ -76,6 +78,7 @@ def test_each_ablation_of_global_plus_changes_the_run_and_nothing_else_does(abla
 
 
 @pytest.mark.parametrize("name", [KUHN, "goofspiel(num_cards=4,returns_type=point_difference)"])
+@any_seed
 def test_a_sampled_payoff_table_is_the_exact_one_in_both_seats(name, seed):
     game, rng = load(name), np.random.default_rng(seed)
     simulator = game.simulator(CPU)
@@ -138,6 +141,7 @@ def test_a_restored_run_ends_the_same_and_keeps_its_networks_shape(name, algorit
 
 
 @pytest.mark.parametrize("algorithm", ["global_plus", "global"])
+@any_seed
 def test_a_huge_penalty_in_a_tree_changes_no_run(algorithm, seed):
     payoffs = np.array([[0.9, -0.3, 0.1], [-0.6, 0.3, 0.5], [-0.1, 0.8, -1.0]])
     mild, huge = (

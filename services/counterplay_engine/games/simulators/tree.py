@@ -62,7 +62,8 @@ class TreeSimulator(Simulator):
             keys[own] = infosets + seat * table.first_count
         onward = np.where(nodes.actor < CHANCE, nodes.first_child, np.arange(nodes.actor.size))
         payoff = np.where(nodes.actor == LEAF, units.centre + units.scale * nodes.payoff.astype(float), 0.0)
-        self.actor, self.keys, self.payoff = map(self._tensor, (nodes.actor, keys, payoff))
+        self.actor, self.keys = self._tensor(nodes.actor), self._tensor(keys)
+        self.payoff = self._tensor(payoff)  # in the game's units, and 0 short of a leaf
         self.onward = self._tensor(onward)  # a decision's first child; any other node leads to itself
 
         # All chance outcomes lie on one line, each as long as its probability, so one search draws for all.
