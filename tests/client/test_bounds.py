@@ -111,6 +111,12 @@ def test_a_cost_that_is_a_bound_reads_as_one(local, kind, words):
     assert f"pessimistic cost ({words})" in words_in(portfolio.figure())
 
 
+def test_an_exact_figure_shows_its_error_bound():
+    result = population(0.034).message
+    result.population.exploitability.kind, result.population.exploitability.error_bound = "exact", 2e-7
+    assert str(decode(result, None).exploitability) == "0.034 (exact to within 2e-07)"
+
+
 def test_an_unfinished_cost_says_so(local):
     result = local.evaluate(np.eye(3), np.eye(3)[:2]).message
     result.evaluation.kind, result.evaluation.cost = "unfinished", 0.034

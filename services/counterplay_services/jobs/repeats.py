@@ -45,6 +45,8 @@ def _first_budget_is_lost(record: JobRecord, jobs: JobManager) -> bool:
 
 def _differences(request: Any, record: JobRecord, jobs: JobManager, game_store: GameStore) -> list[str]:
     first = getattr(jobs.task(record.first_task or record.task), record.job.kind)
+    if record.job.follower and not first.portfolio.method:
+        first.portfolio.method = "optimal"  # format 1 left the default for a payoff table unnamed
     ours, theirs = _set_fields(request), _set_fields(first)
     ignored = {"submission", *(BUDGETS if _first_budget_is_lost(record, jobs) else ())}
     names = sorted((ours.keys() | theirs.keys()) - ignored)

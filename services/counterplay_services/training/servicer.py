@@ -22,6 +22,7 @@ class TrainingServicer(Servicer):
         if request.HasField("portfolio"):
             from counterplay_services.portfolios.tasks import check_compression
 
-            check_compression(request.portfolio, self.scheduler.game_store.get(request.game))
+            game = self.scheduler.game_store.get(request.game)
+            request.portfolio.method = check_compression(request.portfolio, game)
             follower = Step("compress", request.portfolio)
         return self.scheduler.submit(Step("train", request), work, follower)

@@ -129,9 +129,9 @@ class Population(Presentable):
 
     def to_bot(self, player_id: int, seed: int | None = None) -> Any:
         """An OpenSpiel bot for seat 0 or 1, which plays the least exploitable mixture."""
-        from open_spiel.python.bots.policy import PolicyBot
+        from counterplay.policies.bots import SamplingBot
 
-        return PolicyBot(player_id, np.random.default_rng(seed), self.to_openspiel())
+        return SamplingBot(player_id, seed, self.to_openspiel())
 
     def plot(self, path: PathLike) -> None:
         """Draw population exploitability against the steps of learning, or else the members."""
