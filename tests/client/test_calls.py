@@ -50,6 +50,22 @@ def test_portfolio_and_evaluate(client):
     assert client.evaluate("rps", np.eye(3)[:2]).cost == pytest.approx(2 / 3)
 
 
+def test_rounded_probabilities_and_openspiel_policies_are_evaluated(client):
+    assert client.evaluate(RPS, [[0.33, 0.33, 0.33]]).cost == pytest.approx(1)
+    found = client.portfolio("kuhn_poker", 2, method="double_oracle")
+    assert client.evaluate("kuhn_poker", found.to_openspiel()).cost == pytest.approx(found.cost, abs=1e-6)
+
+
+def test_a_population_is_compressed_in_its_tree_or_on_its_payoff_table(client):
+    population = client.train("kuhn_poker", members=5).result()
+    on_table = client.portfolio(population, 2, method="gct")
+    assert on_table.strategies.shape == (2, len(population.payoffs))
+    assert on_table.cost == pytest.approx(client.portfolio(population.payoffs, 2, method="gct").cost)
+    assert client.portfolio(population, 2).method == "population_mixtures"
+    with pytest.raises(counterplay.InvalidInput, match="action_bias"):
+        client.portfolio(population, 2, method="action_bias")
+
+
 def test_games_are_listed(client):
     assert {"leduc_poker", "ladder(n=100)"} <= client.games().keys()
 
@@ -75,6 +91,10 @@ def test_games_are_listed(client):
         ),
         (lambda c: c.train("kuhn_poker", device="cuda:99").result(), counterplay.InvalidInput, "GPU"),
         (lambda c: c.portfolio(RPS, k=4), counterplay.InvalidInput, "only 3 actions"),
+        (lambda c: c.portfolio("chess", 2), counterplay.InvalidInput, "compress"),
+        (lambda c: c.evaluate(RPS, [[0.5, 0.5]]), counterplay.InvalidInput, "has 2 probabilities"),
+        (lambda c: c.evaluate(RPS, [[0.5, 0.2, 0.1]]), counterplay.InvalidInput, "not a distribution"),
+        (lambda c: c.evaluate(RPS, [[2, -1, 0]]), counterplay.InvalidInput, "at least 0"),
         (lambda c: c.study(seeds=10_000, sizes=range(1, 99)), counterplay.LimitExceeded, "split it"),
         (lambda c: c.job("nothing"), counterplay.NotFound, "no job"),
     ],

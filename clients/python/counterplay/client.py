@@ -1,17 +1,21 @@
 """The client, whose methods are the same embedded and remote."""
 
 import contextlib
+import json
 import os
 import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, overload
+
+import numpy as np
 
 from counterplay import sources
 from counterplay.games import Game
 from counterplay.jobs import Job
 from counterplay.policies import encoding as policies
 from counterplay.policies.networks import Mixture
-from counterplay.results.decoding import decode
+from counterplay.presentation.output import Presentable
+from counterplay.results.decoding import decode, load
 from counterplay.results.equilibrium import Equilibrium
 from counterplay.results.exploitability import Estimate, Exploitability
 from counterplay.results.population import Population
@@ -20,24 +24,95 @@ from counterplay.results.study import Study
 from counterplay.transport import local
 from counterplay.transport.protocol import Transport
 from counterplay_api import arrays
+from counterplay_api import options as api_options
 from counterplay_api.errors import Error, InvalidInput, NotFound
 from counterplay_api.options import fill
 from counterplay_api.v1 import games_pb2, jobs_pb2, portfolios_pb2, solver_pb2, training_pb2
 
-# A 2-D array, a file's path, a game string, an OpenSpiel game, or a Game.
+# A 2-D array or a pair of them, a DataFrame, a file's path, a game string, an OpenSpiel game, or a Game.
 Source = Any
 _STREAMED = ("LoadGame", "Measure", "Evaluate", "Construct", "Train")
 
 
-def _is_table(source: Source) -> bool:
-    return not isinstance(source, str | os.PathLike | Game) and not hasattr(source, "new_initial_state")
+def _is_openspiel(source: Source) -> bool:
+    return hasattr(source, "new_initial_state")
+
+
+def _is_array(source: Source) -> bool:
+    is_other = isinstance(source, str | os.PathLike | Game | Presentable)
+    return not (is_other or _is_openspiel(source) or sources.is_frame(source))
+
+
+def _opened(value: Any) -> Any:
+    """The result in a saved file, or any other value as it is."""
+    return load(os.path.expanduser(value)) if sources.is_saved_result(value) else value
+
+
+def _for_game(game: Game, members: Any, same_payoffs: bool = False) -> Any:
+    """The members, which may be in a saved file. A Population must be one whose policies fit the game."""
+    members = _opened(members)
+    if not isinstance(members, Population):
+        return members
+    own = members.game
+    if same_payoffs and own.kind == game.kind == "matrix":  # its payoff table will stand for the game
+        fits = np.array_equal(own.payoffs, game.payoffs)
+    elif same_payoffs:
+        fits = own.name == game.name
+    else:  # networks play any game with their observations, which the services check
+        fits = bool(members.networks) or own.is_like(game)
+    if not fits:
+        raise InvalidInput(
+            f"the population was trained in {own.name}, which is not the {game.name} given here"
+        )
+    return members
+
+
+def _weights(mixture: Mixture, options: Mapping[str, Any]) -> list[Any]:
+    if options.get("mixtures") is not None:
+        raise InvalidInput(
+            "this policy is a mixture with weights of its own; drop `mixtures`, or give its networks to "
+            "`population_exploitability`"
+        )
+    if set(mixture.weights) != {0, 1}:
+        raise InvalidInput(
+            f"exploitability needs both seats, but this policy plays only {list(mixture.weights)}"
+        )
+    return [mixture.weights[0], mixture.weights[1]]
+
+
+def _put_population(request: portfolios_pb2.ConstructRequest, game: Game, population: Any) -> None:
+    """Send each form of it that there is. The services choose between its policies and its payoff table."""
+    population = _for_game(game, population, same_payoffs=game.kind != "tree")
+    if game.kind == "tree":
+        seat = 0 if request.options.player == 1 else 1
+        arrays.put(request.population, policies.vectors(game, population, seat, "the population"))
+    elif not isinstance(population, Population):
+        raise InvalidInput(f"in {game.name}, only a trained Population can be compressed")
+    # A population from a tree with other payoffs still has policies for this one, but its table does not hold.
+    if isinstance(population, Population) and (game.kind != "tree" or population.game.name == game.name):
+        arrays.put(request.population_payoffs, population.payoffs)
+        request.empirical = population.table_episodes > 0
+
+
+def _put_portfolio(request: portfolios_pb2.EvaluateRequest, game: Game, portfolio: Portfolio) -> None:
+    """One from another game, or for the other player, travels with its labels, by which it is matched."""
+    if not request.HasField("player"):
+        request.player = portfolio.player
+    if request.player == portfolio.player and portfolio.game.is_like(game):
+        arrays.put(request.strategies, portfolio.strategies)
+    else:
+        sources.put_text(request.file, "portfolio.json", json.dumps(portfolio.to_dict()))
 
 
 class Client:
-    """Options are keyword arguments, listed with their defaults in docs/reference.md and by `--help`."""
+    """Options are keyword arguments, listed with their defaults in docs/reference.md and by `--help`.
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
+    Each method that takes a game's source also takes `header`, `labels` and `payoff`, as `game` does.
+    """
+
+    def __init__(self, transport: Transport, embedded: bool = False) -> None:
+        """`embedded` says that the services run in this process, and so know the games registered here."""
+        self._transport, self._embedded = transport, embedded
 
     def _submit(self, service: str, method: str, request: Any, wait: bool, game: Game | None = None) -> Any:
         request.submission.request_id = request.submission.request_id or uuid.uuid4().hex
@@ -61,37 +136,80 @@ class Client:
 
     def _set_game(self, request: Any, source: Source, inline: bool = True) -> Game | None:
         """Name the game in a request. A table that can travel with it needs no call of its own."""
-        if inline and _is_table(source):
-            sources.put_matrix(request.game.matrix, source)
-            rows, columns = (*request.game.matrix.payoffs.shape, 1, 1)[:2]
-            if 8 * rows * columns <= self._transport.max_inline_bytes:
+        if inline and _is_array(source):
+            source = sources.numbers(source, "the payoff table")
+            if source.ndim == 2 and source.nbytes <= self._transport.max_inline_bytes:
+                sources.put_matrix(request.game.matrix, source)
                 return None
         game = self.game(source)
         request.game.CopyFrom(game.message.ref)
         return game
 
-    def _elsewhere(self, game: Game) -> Source:
-        """The source of a game that came from a file of results or from another client."""
-        if game.kind == "matrix":
-            return game.payoffs
-        if not game.message.openspiel:
-            raise InvalidInput(f"{game.name} was loaded by another client; give its file again")
-        return game.name
+    def _laid_out(self, source: Source, options: dict[str, Any]) -> Source:
+        """Take the layout out of a call's options and, if it states anything, load the game with it."""
+        layout = {name: options.pop(name, None) for name in api_options.of(games_pb2.TableLayout)}
+        return source if all(value is None for value in layout.values()) else self.game(source, **layout)
 
-    def game(self, source: Source) -> Game:
-        """Load and check a game. Every other method also takes a source in place of a game."""
+    def _put_again(self, request: games_pb2.LoadGameRequest, game: Game) -> None:
+        """Describe a game that came from a file of results or from another client."""
+        if game.kind == "matrix":
+            sources.put_matrix(request.matrix, game.payoffs)
+            request.matrix.name = game.name
+            request.matrix.row_labels.extend(game.message.row_labels)
+            request.matrix.column_labels.extend(game.message.column_labels)
+        elif game.message.openspiel:
+            request.name = game.name
+        else:
+            raise InvalidInput(f"{game.name} was loaded by another client; give its file or object again")
+
+    def game(
+        self,
+        source: Source,
+        *,
+        header: bool | None = None,
+        labels: bool | None = None,
+        payoff: str | int | None = None,
+    ) -> Game:
+        """Load and check a game. Every other method also takes a source in place of a game.
+
+        For a table in a file or a DataFrame, `header` and `labels` say whether its first row and column are
+        names. `payoff` is the heading or number of a long form's payoff column, or "all" for a matrix.
+        """
+        request, moves = games_pb2.LoadGameRequest(), None
+        fill(
+            request.layout,
+            {"header": header, "labels": labels, "payoff": None if payoff is None else str(payoff)},
+        )
+        is_stated = bool(request.layout.ListFields())
+        if isinstance(source, Presentable) or sources.is_saved_result(source):
+            raise InvalidInput(
+                "this is a result, not a game; its game is `result.game`, and `counterplay.load` opens a saved one"
+            )
+        if is_stated and (isinstance(source, Game) or _is_openspiel(source)):
+            raise InvalidInput(
+                "header, labels and payoff describe a table, but this game is loaded; drop them"
+            )
         if isinstance(source, Game):
             if source.transport is self._transport or source.message.ref.HasField("matrix"):
                 return source
-            source = self._elsewhere(source)
-        request = games_pb2.LoadGameRequest()
-        if _is_table(source):
+            if source.rules is not None:
+                return self.game(source.rules)
+            self._put_again(request, source)
+        elif _is_openspiel(source):
+            from counterplay import openspiel_games
+
+            moves = openspiel_games.put(request, source, self._embedded)
+        elif sources.is_frame(source):
+            sources.put_frame(request.frame, source, request.layout)
+        elif _is_array(source):
             sources.put_matrix(request.matrix, source)
         elif sources.is_path(source):
             sources.put_file(request.file, source)
         else:
             request.name = str(source).encode(errors="replace").decode()
         game: Game = self._submit("games", "LoadGame", request, wait=True)
+        if moves:
+            game.copy_of(source, moves)
         return game
 
     def games(self) -> dict[str, str]:
@@ -105,6 +223,7 @@ class Client:
     def solve(self, game: Source, *, wait: Literal[False], **options: Any) -> Job[Equilibrium]: ...
     def solve(self, game: Source, *, wait: bool = True, **options: Any) -> Any:
         """An equilibrium, with its exploitability. Options: method, selection, tolerance, time_limit."""
+        game = self._laid_out(game, options)
         request = fill(solver_pb2.SolveRequest(), options)
         return self._submit("solver", "Solve", request, wait, self._set_game(request, game, wait))
 
@@ -118,9 +237,10 @@ class Client:
     ) -> Job[Exploitability]: ...
     def exploitability(self, game: Source, policy: Any, *, wait: Any = True, **options: Any) -> Any:
         """NashConv / 2 of two vectors, an OpenSpiel policy or "uniform". In a large game it is an estimate."""
+        game = self._laid_out(game, options)
         members, mixture = [policy], getattr(policy, "mixture", None)
         if isinstance(mixture, Mixture):
-            members, options = list(mixture.networks), {"mixtures": list(mixture.weights.values()), **options}
+            members, options["mixtures"] = list(mixture.networks), _weights(mixture, options)
         elif policies.is_code(policy) and (game := self.game(game)).kind == "large":
             return self._judge_here(game, policy, wait, options)
         measured = self.population_exploitability(game, members, wait=wait, **options)
@@ -152,7 +272,8 @@ class Client:
 
         With `mixtures`, one for each seat, it is the exploitability of those.
         """
-        request, loaded = fill(solver_pb2.MeasureRequest(), options), self.game(game)
+        loaded = self.game(self._laid_out(game, options))
+        request, members = fill(solver_pb2.MeasureRequest(), options), _for_game(loaded, members)
         self._set_game(request, loaded)
         policies.put_members(request.members, loaded, members)
         if mixtures is not None:
@@ -177,20 +298,20 @@ class Client:
 
         In a tree, `population` is one to compress. A Population also serves as `game`.
         """
+        game = _opened(self._laid_out(game, options))
         request = portfolios_pb2.ConstructRequest()
         fill(request.options, {"k": k, **options})
         if isinstance(game, Population):
+            if population is not None and population is not game:
+                raise InvalidInput("two populations were given; give one, or a game and one")
             game, population = game.game, game
-        if population is not None:
-            game = self.game(game)
-            if game.kind == "tree":
-                seat = 0 if request.options.player == 1 else 1
-                arrays.put(request.population, policies.vectors(game, population, seat, "the population"))
-            elif isinstance(population, Population):
-                game, request.empirical = population.payoffs, game.kind == "large"
-            else:
-                raise InvalidInput(f"in {game.name}, only a trained Population can be compressed")
-        return self._submit("portfolios", "Construct", request, wait, self._set_game(request, game, wait))
+        if population is None:
+            return self._submit("portfolios", "Construct", request, wait, self._set_game(request, game, wait))
+        game = self.game(game)
+        _put_population(request, game, population)
+        self._set_game(request, game)
+        # The result's game may be the population's payoff table, so it is not passed on.
+        return self._submit("portfolios", "Construct", request, wait)
 
     @overload
     def evaluate(
@@ -202,16 +323,24 @@ class Client:
     ) -> Job[Evaluation]: ...
     def evaluate(self, game: Source, strategies: Any, *, wait: bool = True, **options: Any) -> Any:
         """The cost of a portfolio, given as a k × n array, a file or a Portfolio. Options: utility, player."""
-        if isinstance(strategies, Portfolio):
-            options, strategies = {"player": strategies.player, **options}, strategies.strategies
+        game, strategies = self._laid_out(game, options), _opened(strategies)
         request = fill(portfolios_pb2.EvaluateRequest(), options)
-        if isinstance(strategies, str | os.PathLike):
-            sources.put_file(request.file, strategies)
-        elif isinstance(strategies, list | tuple) and any(map(policies.is_openspiel, strategies)):
-            seat = 0 if request.player == 1 else 1
-            arrays.put(
-                request.strategies, policies.vectors(self.game(game), strategies, seat, "the portfolio")
+        if isinstance(strategies, Portfolio):
+            game = self.game(game)
+            _put_portfolio(request, game, strategies)
+        elif isinstance(strategies, Presentable):
+            kind = type(strategies).__name__
+            raise InvalidInput(
+                f"this result's kind is {kind}, not Portfolio; give a table with a strategy in each row"
             )
+        elif isinstance(strategies, str | os.PathLike):
+            sources.put_file(request.file, strategies)
+        elif sources.is_frame(strategies) and not sources.is_default_axis(strategies.columns):
+            text = strategies.to_csv(index=not sources.is_default_axis(strategies.index))
+            sources.put_text(request.file, "DataFrame.csv", text)
+        elif isinstance(strategies, list | tuple) and any(map(policies.is_openspiel, strategies)):
+            game, seat = self.game(game), 0 if request.player == 1 else 1
+            arrays.put(request.strategies, policies.vectors(game, strategies, seat, "the portfolio"))
         else:
             arrays.put(request.strategies, sources.numbers(strategies, "the portfolio"))
         return self._submit("portfolios", "Evaluate", request, wait, self._set_game(request, game, wait))
@@ -230,13 +359,15 @@ class Client:
         `initial` may be a list of policies or a Population, to start from.
         Calls with the same `request_id` share one job.
         """
+        game = self._laid_out(game, options)
         request = fill(training_pb2.TrainRequest(), options)
-        request.submission.request_id = str(request_id)
+        request.submission.request_id = str(request_id or "")
         if portfolio is not None:
             request.portfolio.SetInParent()
             fill(request.portfolio, portfolio if isinstance(portfolio, Mapping) else {"k": portfolio})
         loaded = self.game(game)
         self._set_game(request, loaded)
+        initial = _for_game(loaded, initial)
         if initial is None or isinstance(initial, str):
             fill(request, {"initial": initial})
         else:
@@ -247,7 +378,7 @@ class Client:
     def study(self, preset: str | None = None, *, request_id: str = "", **options: Any) -> Job[Study]:
         """Start a sweep. Options: games, seeds, and either sizes, k, rates and methods, or algorithms."""
         request = fill(portfolios_pb2.RunStudyRequest(), {"preset": preset, **options})
-        request.submission.request_id = str(request_id)
+        request.submission.request_id = str(request_id or "")
         job: Job[Study] = self._submit("portfolios", "RunStudy", request, wait=False)
         return job
 
@@ -291,7 +422,7 @@ def connect(
     certificate authorities or the path of one's certificate, and defaults to $COUNTERPLAY_TLS_CA.
     """
     if not address:
-        return Client(local.embedded(local.data_folder(home)))
+        return Client(local.embedded(local.data_folder(home)), embedded=True)
     from counterplay.transport.remote import Remote
 
     return Client(Remote(address, token, tls))

@@ -1,7 +1,8 @@
 """A game that the services have accepted."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from counterplay.sources import Floats
 from counterplay.transport.protocol import Transport
@@ -28,6 +29,12 @@ class Game:
     ) -> None:
         """`transport` leads to the services that hold the game. One from a file has its details instead."""
         self.message, self.transport, self._details = message, transport, details
+        self.rules: Any = None  # the OpenSpiel object whose tree this is a copy of, if it is one
+        self._moves: Sequence[Sequence[tuple[tuple[int, ...], tuple[int, ...]]]] = ()
+
+    def copy_of(self, rules: Any, moves: Sequence[Sequence[tuple[tuple[int, ...], tuple[int, ...]]]]) -> None:
+        """Tie a copied tree to its OpenSpiel object. `moves` has each seat's sets' actions and histories."""
+        self.rules, self._moves = rules, moves
 
     @property
     def name(self) -> str:
@@ -74,9 +81,10 @@ class Game:
         for i in self.details.infosets:
             earlier = seats[i.player - 1]
             start = earlier[-1].start + len(earlier[-1].labels) if earlier else 0
-            earlier.append(
-                Infoset(i.name, start, tuple(i.labels), i.parent, tuple(i.actions), tuple(i.history))
+            actions, history = (
+                self._moves[i.player - 1][len(earlier)] if self._moves else (i.actions, i.history)
             )
+            earlier.append(Infoset(i.name, start, tuple(i.labels), i.parent, tuple(actions), tuple(history)))
         return seats
 
     @cached_property
@@ -91,6 +99,16 @@ class Game:
             for seat in self.infosets
         )
         return first, second
+
+    def is_like(self, other: "Game") -> bool:
+        """Whether policies of the other game are policies of this one, though the payoffs may differ."""
+        if (self.kind, self.actions) != (other.kind, other.actions):
+            return False
+        if self.kind == "large":
+            return self.name.partition("(")[0] == other.name.partition("(")[0]
+        if self.kind == "matrix" and not (self.message.row_labels and other.message.row_labels):
+            return True
+        return self.message.ref == other.message.ref or self.labels == other.labels
 
     def __repr__(self) -> str:
         return f"Game({self.name!r}, kind={self.kind!r}, actions={self.actions})"

@@ -9,16 +9,42 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LoadGameRequest(_message.Message):
-    __slots__ = ("submission", "name", "matrix", "file")
+    __slots__ = ("submission", "name", "matrix", "file", "frame", "layout")
     SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     MATRIX_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
     submission: _common_pb2.Submission
     name: str
     matrix: _common_pb2.Matrix
     file: _common_pb2.File
-    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., name: _Optional[str] = ..., matrix: _Optional[_Union[_common_pb2.Matrix, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ...) -> None: ...
+    frame: Frame
+    layout: TableLayout
+    def __init__(self, submission: _Optional[_Union[_common_pb2.Submission, _Mapping]] = ..., name: _Optional[str] = ..., matrix: _Optional[_Union[_common_pb2.Matrix, _Mapping]] = ..., file: _Optional[_Union[_common_pb2.File, _Mapping]] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., layout: _Optional[_Union[TableLayout, _Mapping]] = ...) -> None: ...
+
+class TableLayout(_message.Message):
+    __slots__ = ("header", "labels", "payoff")
+    HEADER_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    PAYOFF_FIELD_NUMBER: _ClassVar[int]
+    header: bool
+    labels: bool
+    payoff: str
+    def __init__(self, header: _Optional[bool] = ..., labels: _Optional[bool] = ..., payoff: _Optional[str] = ...) -> None: ...
+
+class Frame(_message.Message):
+    __slots__ = ("csv", "values", "headings", "index")
+    CSV_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    HEADINGS_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    csv: _common_pb2.Array
+    values: _common_pb2.Array
+    headings: _containers.RepeatedScalarFieldContainer[str]
+    index: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, csv: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., values: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., headings: _Optional[_Iterable[str]] = ..., index: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DescribeGameRequest(_message.Message):
     __slots__ = ("game",)

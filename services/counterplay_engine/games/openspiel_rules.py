@@ -14,7 +14,7 @@ from counterplay_engine.errors import InputError
 
 VERSION: str = pyspiel.__version__
 _CONSTANT_SUM = (pyspiel.GameType.Utility.ZERO_SUM, pyspiel.GameType.Utility.CONSTANT_SUM)
-_HUSHING = threading.Lock()
+_STDERR_LOCK = threading.Lock()
 
 
 def _nested(parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -47,9 +47,9 @@ def _check_parameters(parameters: dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def _hushed() -> Iterator[None]:
+def _without_stderr() -> Iterator[None]:
     """OpenSpiel's C++ prints each error to standard error as well as raising it."""
-    with _HUSHING, open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2), "w") as before:
+    with _STDERR_LOCK, open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2), "w") as before:
         os.dup2(nowhere.fileno(), 2)
         try:
             yield
@@ -60,7 +60,7 @@ def _hushed() -> Iterator[None]:
 def load(spec: str) -> Any:
     """The OpenSpiel game with this game string, if it is two-player and constant-sum."""
     try:
-        with _hushed():
+        with _without_stderr():
             for parameters in _nested(pyspiel.game_parameters_from_string(spec)):
                 _check_parameters(parameters)
             game = pyspiel.load_game(spec)

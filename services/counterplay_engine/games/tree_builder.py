@@ -17,7 +17,8 @@ from counterplay_engine.games.tree import TreeGame
 from counterplay_engine.games.units import Units
 from counterplay_engine.kernel import Floats
 
-MAX_NODES = 20_000_000
+# Raise this when a game would compile differently, so that no tree from before is served from the cache.
+REVISION = 2
 _LARGEST_SINGLE = 1e30  # nodes hold payoffs in single precision
 
 
@@ -43,9 +44,11 @@ class TreeBuilder:
         self._start = (array("I", [1]), array("I", [1]))
         self._parent = (array("I"), array("I"))
         self._infosets: tuple[list[Infoset], list[Infoset]] = ([], [])
-        self._leaves = array("d")
-        self._forks = array("I")
-        self._odds = array("f", [1.0])
+        self._leaves = array("d")  # for each: its node, both sequences, its chance and both payoffs
+        self._forks = array(
+            "I"
+        )  # for each inner node: itself, its actor, first child, width and first sequence
+        self._odds = array("f", [1.0])  # for each node: its probability, if chance leads to it
 
     def add_infoset(self, seat: int, parent: int, infoset: Infoset) -> int:
         """Add a set that follows the seat's sequence `parent`, and return its first action's sequence."""

@@ -1,30 +1,56 @@
-"""The Games service."""
+"""Loading a game from its name, a matrix, a file or a DataFrame."""
 
-from counterplay_api import arrays
+from dataclasses import replace
+
+from counterplay_api import arrays, options
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import games_pb2
-from counterplay_api.v1.common_pb2 import File, GameRef
+from counterplay_api.v1.common_pb2 import GameRef
 from counterplay_api.v1.results_pb2 import Result
-from counterplay_engine.games import files
+from counterplay_engine.games import files, tree_builder
+from counterplay_engine.games.files import arrays as array_files
+from counterplay_engine.games.files import delimited, frames
+from counterplay_engine.games.files.layout import UNSTATED, Layout
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.sources import named
-from counterplay_services.storage.games import GameStore, describe, identify, matrix_from
+from counterplay_services.storage.games import GameStore, describe, identify
 from counterplay_services.work import Context, Work
 
 _SMALL_FILE_BYTES = 100_000
+_FRAME = "DataFrame"
 
 
-def read_file(file: File) -> Game:
-    return files.read(file.name, arrays.get(file.content).tobytes())
+def _read_file(request: games_pb2.LoadGameRequest, layout: Layout) -> Game:
+    return files.read(request.file.name, arrays.get(request.file.content).tobytes(), layout)
+
+
+def _read_matrix(request: games_pb2.LoadGameRequest, layout: Layout) -> Game:
+    matrix = request.matrix
+    game = array_files.to_game(
+        arrays.get(matrix.payoffs), list(matrix.row_labels), list(matrix.column_labels)
+    )
+    return replace(game, name=matrix.name) if matrix.name else game
+
+
+def _read_frame(request: games_pb2.LoadGameRequest, layout: Layout) -> Game:
+    frame = request.frame
+    with files.naming(_FRAME):
+        if frame.HasField("csv"):
+            return delimited.read_comma_separated(arrays.get(frame.csv).tobytes(), layout)
+        values = arrays.get(frame.values).astype(float)
+        return frames.read(values, list(frame.headings), list(frame.index), layout)
+
+
+_READERS = {"file": _read_file, "matrix": _read_matrix, "frame": _read_frame}
 
 
 def _cache_id(name: str) -> str:
     key = named.cache_key(name)
-    return identify(key.encode()) if key else ""
+    return identify(f"{key}, compiler {tree_builder.REVISION}".encode()) if key else ""
 
 
 def load_named(name: str, game_store: GameStore, context: Context) -> tuple[Game, GameRef | None]:
-    """The game, with its place in the game_store if it is one that is cached."""
+    """The game, with its place in the store if it is one that is cached."""
     game_id = _cache_id(name)
     if game_id and game_store.has(game_id):
         return game_store.get(GameRef(id=game_id)), GameRef(id=game_id)
@@ -34,13 +60,18 @@ def load_named(name: str, game_store: GameStore, context: Context) -> tuple[Game
 
 def prepare_game(request: games_pb2.LoadGameRequest, game_store: GameStore) -> Work:
     source = request.WhichOneof("source")
+    layout = Layout(
+        **{name: options.given(request.layout, name) for name in options.of(games_pb2.TableLayout)}
+    )
+    if source in ("name", "matrix") and layout != UNSTATED:
+        raise InvalidInput("header, labels and payoff describe a table in a file or a DataFrame; drop them")
 
     def run(context: Context) -> Result:
         ref = None
         if source == "name":
             game, ref = load_named(request.name, game_store, context)
         else:
-            game = read_file(request.file) if source == "file" else matrix_from(request.matrix)
+            game = _READERS[source](request, layout)
         return Result(game=describe(game, ref or game_store.put(game)))
 
     if source == "name":
@@ -49,6 +80,9 @@ def prepare_game(request: games_pb2.LoadGameRequest, game_store: GameStore) -> W
     if source == "file":
         packed = request.file.name.lower().endswith((".xlsx", ".npz"))
         return Work(request.file.name, run, small=not packed and request.ByteSize() < _SMALL_FILE_BYTES)
+    if source == "frame":
+        is_text = request.frame.HasField("csv")
+        return Work(_FRAME, run, small=not is_text or request.ByteSize() < _SMALL_FILE_BYTES)
     if source == "matrix":
         return Work("matrix", run, small=True)
-    raise InvalidInput("give the game as a name, a matrix or a file")
+    raise InvalidInput("give the game as a name, a matrix, a file or a frame")

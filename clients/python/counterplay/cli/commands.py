@@ -1,6 +1,8 @@
 """What each command does."""
 
+import io
 import os
+import sys
 import time
 from argparse import Namespace
 from typing import Any
@@ -15,11 +17,25 @@ from counterplay.results.population import Point
 from counterplay.transport import local
 from counterplay_api.errors import InvalidInput, WrongState
 
+_FILE_FLAGS = ("csv", "save", "plot")
+
+
+def _refuse_flags(arguments: Namespace, names: tuple[str, ...], reason: str) -> None:
+    for name in names:
+        if getattr(arguments, name) is not None:
+            raise InvalidInput(f"--{name} has no use here: {reason}")
+
 
 def _client(arguments: Namespace) -> Client:
     display.check_files(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     if getattr(arguments, "detach", False) and not arguments.server:
         raise InvalidInput("--detach needs --server, as an embedded job ends with this process")
+    if getattr(arguments, "detach", False):
+        _refuse_flags(
+            arguments, _FILE_FLAGS, "--detach leaves before there is a result; give it to `jobs watch`"
+        )
     return connect(arguments.server)
 
 
@@ -62,8 +78,9 @@ def train(arguments: Namespace) -> None:
 
 
 def study(arguments: Namespace) -> None:
-    arguments.csv = arguments.csv or display.unused_name(arguments.preset or "study", ".csv")
-    arguments.plot = arguments.plot or display.unused_name(arguments.csv.removesuffix(".csv"), ".png")
+    if not arguments.detach:
+        arguments.csv = arguments.csv or display.unused_name(arguments.preset or "study", ".csv")
+        arguments.plot = arguments.plot or display.unused_name(arguments.csv.removesuffix(".csv"), ".png")
     _see_through(_client(arguments).study(**_options(arguments)), arguments)
 
 
@@ -85,6 +102,10 @@ def _job_table(records: list[dict[str, Any]]) -> str:
 
 
 def jobs(arguments: Namespace) -> None:
+    if arguments.action != "resume":
+        _refuse_flags(arguments, ("members", "steps"), "it extends a run in `jobs resume`")
+    if arguments.action not in ("watch", "resume"):
+        _refuse_flags(arguments, _FILE_FLAGS, "`jobs watch` writes a job's result")
     client = _client(arguments)
     if arguments.action == "list":
         records = [job.to_dict() for job in client.jobs(arguments.limit)]

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from google.protobuf.message import Message
 
 from counterplay_api import options, services
+from counterplay_api.v1.games_pb2 import TableLayout
 from counterplay_api.v1.portfolios_pb2 import EvaluateRequest, PortfolioOptions, RunStudyRequest
 from counterplay_api.v1.solver_pb2 import SolveRequest
 from counterplay_api.v1.training_pb2 import TrainRequest
@@ -49,6 +50,14 @@ def _add_options(parser: argparse.ArgumentParser, kind: type[Message]) -> None:
     parser.set_defaults(option_names=list(options.of(kind)))
 
 
+def _add_layout(parser: argparse.ArgumentParser) -> None:
+    """Each flag has a negative too, as leaving it out lets the reader decide."""
+    for name, option in options.of(TableLayout).items():
+        action = argparse.BooleanOptionalAction if option.is_flag else "store"
+        parser.add_argument(f"--{name}", action=action, help=option.rule.help)
+    parser.set_defaults(option_names=[*parser.get_default("option_names"), *options.of(TableLayout)])
+
+
 def _add_connection(parser: argparse.ArgumentParser, default: Any) -> None:
     parser.add_argument("--server", metavar="ADDRESS", default=default, help="use the services at host:port")
     parser.add_argument("--json", action="store_true", default=default, help="print the result as JSON")
@@ -83,13 +92,14 @@ def build_parser() -> argparse.ArgumentParser:
         sub = command(name)
         sub.add_argument("game", help=_GAME)
         _add_options(sub, kind)
+        _add_layout(sub)
         _add_files(sub, plot)
         return sub
 
     on_game("solve", SolveRequest)
     on_game("portfolio", PortfolioOptions, "cost against k")
     on_game("evaluate", EvaluateRequest).add_argument(
-        "strategies", help="a table with a strategy in each row"
+        "strategies", help="a table with a strategy in each row, or a portfolio's CSV, JSON or saved file"
     )
     train = on_game("train", TrainRequest, "population exploitability")
     train.add_argument(

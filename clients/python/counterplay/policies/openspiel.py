@@ -14,10 +14,14 @@ from counterplay.policies.networks import Mixture
 from counterplay.sources import Floats
 from counterplay_api.errors import InvalidInput
 
+_TINY = 1e-300  # keeps a belief defined after a move that no network makes
+
 
 def load(game: Game) -> Any:
     if game.kind == "matrix":
         return pyspiel.create_matrix_game(game.payoffs.tolist(), (-game.payoffs).tolist())
+    if game.rules is not None:
+        return game.rules
     if not game.message.openspiel:
         raise InvalidInput(
             f"{game.name} is not an OpenSpiel game; use policy vectors, laid out by game.infosets"
@@ -44,27 +48,69 @@ def replay(state: Any, history: Sequence[int]) -> Iterator[dict[int, int]]:
             return
 
 
+def _turn_based(copy: Any, state: Any, seat: int) -> Any:
+    """The state of a simultaneous game's turn-based copy in which the seat faces this state's choice."""
+    twin = copy.new_initial_state()
+    for move in replay(state.get_game().new_initial_state(), state.history()):
+        for action in move.values():
+            twin.apply_action(action)
+    if twin.current_player() != seat:  # the other's hidden move comes first
+        twin.apply_action(twin.legal_actions()[0])
+    return twin
+
+
 def _probabilities(policy: Any, state: Any, seat: int) -> dict[int, float]:
-    """OpenSpiel's compiled policies take a seat only where both players move."""
-    return dict(policy.action_probabilities(*((state, seat) if state.is_simultaneous_node() else (state,))))
+    if not state.is_simultaneous_node():
+        return dict(policy.action_probabilities(state))
+    if isinstance(policy, pyspiel.Policy):
+        return dict(policy.get_state_policy(state, seat))
+    return dict(policy.action_probabilities(state, seat))
 
 
-def _ask(policy: Any, rules: Any, infoset: Infoset, seat: int) -> list[float]:
+def _answers(policy: Any, rules: Any) -> Callable[[Any, int], dict[int, float]]:
+    """The policy as a function of a state of these rules and a seat, though it may play their turn-based copy."""
+    if rules.get_type().dynamics != pyspiel.GameType.Dynamics.SIMULTANEOUS:
+        return functools.partial(_probabilities, policy)
+    # A C++ policy does not say which game it plays. OpenSpiel's C++ solvers take only the copy, and a table
+    # gives nothing for a state that it lacks, so the copy is tried first.
+    if not (isinstance(policy, pyspiel.Policy) or _is_turn_based(getattr(policy, "game", rules))):
+        return functools.partial(_probabilities, policy)
+    copy = pyspiel.convert_to_turn_based(rules)
+
+    def answer(state: Any, seat: int) -> dict[int, float]:
+        return _probabilities(policy, _turn_based(copy, state, seat), seat) or _probabilities(
+            policy, state, seat
+        )
+
+    return answer
+
+
+def _is_turn_based(rules: Any) -> bool:
+    return bool(rules.get_type().short_name == "turn_based_simultaneous_game")
+
+
+def _played(policy: Any, rules: Any) -> tuple[Any, Any]:
+    """The game that the policy says it plays, and the one that it should: the rules or their turn-based copy."""
+    own = getattr(policy, "game", rules)
+    return own, pyspiel.convert_to_turn_based(rules) if _is_turn_based(own) and not _is_turn_based(
+        rules
+    ) else rules
+
+
+def _ask(
+    answer: Callable[[Any, int], dict[int, float]], rules: Any, infoset: Infoset, seat: int
+) -> list[float]:
     state = rules.new_initial_state()
     for _ in replay(state, infoset.history):
         pass
-    if not state.is_simultaneous_node() and state.current_player() != seat:
-        # In a turn-based copy, the other's hidden move comes first.
-        state.apply_action(state.legal_actions()[0])
-    given = _probabilities(policy, state, seat)
+    if not (given := answer(state, seat)):
+        raise KeyError(infoset.name)
     return [given.get(action, 0.0) for action in infoset.actions]
 
 
 def to_vector(game: Game, policy: Any, seat: int) -> Floats:
     rules, infosets = load(game), game.infosets[seat]
-    own = getattr(policy, "game", rules)
-    turn_based = own.get_type().short_name == "turn_based_simultaneous_game"
-    wanted = pyspiel.convert_to_turn_based(rules) if turn_based and str(own) != str(rules) else rules
+    own, wanted = _played(policy, rules)
     if game.kind == "tree" and (own.get_type().short_name, own.num_distinct_actions()) != (
         wanted.get_type().short_name,
         wanted.num_distinct_actions(),
@@ -75,7 +121,8 @@ def to_vector(game: Game, policy: Any, seat: int) -> Floats:
             rows = [policy.state_lookup[infoset.name] for infoset in infosets for _ in infoset.actions]
             actions = [action for infoset in infosets for action in infoset.actions]
             return np.asarray(policy.action_probability_array[rows, actions], float)
-        return np.array([p for infoset in infosets for p in _ask(policy, wanted, infoset, seat)], float)
+        answer = _answers(policy, rules)
+        return np.array([p for infoset in infosets for p in _ask(answer, rules, infoset, seat)], float)
     except (KeyError, pyspiel.SpielError) as error:
         raise InvalidInput(f"the policy has no answer for a state of {game.name}: {error}") from None
 
@@ -83,13 +130,13 @@ def to_vector(game: Game, policy: Any, seat: int) -> Floats:
 def asker(game: Game, policy: Any) -> Callable[[Any, int], dict[int, float]]:
     """The policy as a function of a state of this very game, and a seat."""
     rules = load(game)
-    own = getattr(policy, "game", rules)
+    own, wanted = _played(policy, rules)
     if (
-        own.get_type().short_name != rules.get_type().short_name
-        or own.get_parameters() != rules.get_parameters()
+        own.get_type().short_name != wanted.get_type().short_name
+        or own.get_parameters() != wanted.get_parameters()
     ):
         raise InvalidInput(f"the policy is for {own}, not for {game.name}")
-    return functools.partial(_probabilities, policy)
+    return _answers(policy, rules)
 
 
 class VectorPolicy(Policy):  # type: ignore[misc]
@@ -144,7 +191,7 @@ class MixturePolicy(Policy):  # type: ignore[misc]
         belief, copy = weights[weights != 0], self.game.new_initial_state()
         for move in replay(copy, state.history()):
             if seat in move:
-                belief = belief * [net.action_probabilities(copy, seat)[move[seat]] + 1e-300 for net in drawn]
+                belief = belief * [net.action_probabilities(copy, seat)[move[seat]] + _TINY for net in drawn]
                 belief /= belief.sum()
         answers = [network.action_probabilities(state, seat) for network in drawn]
         mixed = belief @ [list(answer.values()) for answer in answers] / belief.sum()

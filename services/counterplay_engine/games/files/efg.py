@@ -3,13 +3,28 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from counterplay_engine.errors import LimitError
+from counterplay_engine.games.files import numbers
 from counterplay_engine.games.files.gambit import Tokens
+from counterplay_engine.games.nodes import MAX_NODES
 from counterplay_engine.games.sequence_form.infosets import Infoset
 from counterplay_engine.games.tree import TreeGame
-from counterplay_engine.games.tree_builder import MAX_NODES, TreeBuilder
+from counterplay_engine.games.tree_builder import TreeBuilder
 
 MAX_DEPTH = 10_000
+# Probabilities with one decimal that miss 1, or any that miss it by much, are a mistake and not rounding.
+_COARSEST_ROUNDING, _LARGEST_SHORTFALL, _NEGLIGIBLE = 0.01, 0.025, 1e-5
+
+
+def _are_probabilities(given: list[float]) -> bool:
+    """Whether they sum to 1, as nearly as their rounding allows: thirds are often written 0.333."""
+    if not given or min(given) < 0:
+        return False
+    unit = numbers.last_digit(np.array(given))
+    rounding = len(given) * unit / 2 if unit <= _COARSEST_ROUNDING else 0.0
+    return abs(sum(given) - 1) <= max(min(rounding, _LARGEST_SHORTFALL), _NEGLIGIBLE)
 
 
 class _Path(NamedTuple):
@@ -53,7 +68,7 @@ class _Reader:
             while not self.tokens.accept("}"):
                 self.tokens.text()
                 given.append(self.tokens.number())
-            if abs(sum(given) - 1) > 1e-5 or min(given) < 0:
+            if not _are_probabilities(given):
                 raise self.tokens.error(
                     f"chance probabilities must be at least 0 and sum to 1, not {sum(given):g}"
                 )
@@ -88,7 +103,8 @@ class _Reader:
         row, column = path.sequences
         children = enumerate(own, self.builder.add_decision(path.node, seat, own[0], len(own)))
         return (
-            path._replace(node=child, sequences=(row, s) if seat else (s, column)) for child, s in children
+            path._replace(node=child, sequences=(row, sequence) if seat else (sequence, column))
+            for child, sequence in children
         )
 
     def node(self, path: _Path) -> Iterator[_Path]:

@@ -11,14 +11,18 @@ from counterplay_engine.kernel import Floats
 
 SEPARATOR = "\x1f"  # joins a row's cells, as one string a row takes far less memory than one a cell
 MISSING = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"])
+_MOST_DECIMALS = 8
+# For each decimal mark. The groups are the sign, the whole part (which may have thousands separators), the
+# decimals, the exponent, a percent sign and a denominator.
 _PATTERNS = {
     mark: re.compile(
         rf"([+-]?)([1-9]\d{{0,2}}(?:[{group}' \xa0\u202f\u2019]\d{{3}})+|\d*)(?:\{mark}(\d*))?"
         r"([eE][+-]?\d+)?(?:\s?(%)|/(\d+))?",
         re.ASCII,
     )
-    for mark, group in (".,", ",.")
+    for mark, group in {".": ",", ",": "."}.items()
 }
+# A row that NumPy can convert at once.
 _PLAIN = {mark: re.compile(rf"[0-9eE+\- {SEPARATOR}\{mark}]*") for mark in ".,"}
 
 
@@ -36,6 +40,24 @@ def parse(cell: str, mark: str = ".") -> float:
 
 def is_number(cell: str) -> bool:
     return not (math.isnan(parse(cell, ".")) and math.isnan(parse(cell, ",")))
+
+
+def is_name(cell: str) -> bool:
+    return cell.strip().lower() not in MISSING and not is_number(cell)
+
+
+def last_digit(values: Floats) -> float:
+    """The unit to which these finite numbers were rounded, such as 1 or 0.01, or 0 if they were not."""
+    for decimals in range(_MOST_DECIMALS + 1):
+        fractions = values % 1 * 10**decimals
+        if (np.abs(fractions - fractions.round()) < 1e-6).all():
+            return 10.0**-decimals
+    return 0.0
+
+
+def not_a_payoff(place: str, cell: str) -> InputError:
+    problem = f"{cell[:40]!r} is not a finite number" if cell else "the cell is empty"
+    return InputError(f"{place}: {problem}; every cell needs one payoff, to player 1")
 
 
 def _parse_row(row: str, mark: str) -> Floats:
@@ -69,8 +91,7 @@ def parse_table(rows: Sequence[str], usual_mark: str, place: Callable[[int, int]
             raise InputError(
                 f"{place(row, column)}: {cell!r} has another decimal mark than the cells before it"
             )
-        problem = f"{cell[:40]!r} is not a finite number" if cell else "the cell is empty"
-        raise InputError(f"{place(row, column)}: {problem}; every cell needs one payoff, to player 1")
+        raise not_a_payoff(place(row, column), cell)
     if len(tables) == 1 or np.array_equal(tables[0], tables[1]):
         return tables[0]
     if usual_mark == "," and not any("." in row for row in rows):

@@ -1,110 +1,113 @@
 """Payoff tables with a row for each action of player 1, with or without labels."""
 
-import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from counterplay_engine.errors import InputError
-from counterplay_engine.games.files import layout as layouts
-from counterplay_engine.games.files import long_form, numbers
-from counterplay_engine.games.files.layout import Layout, Row
+from counterplay_engine.games.files import diagonal, edges, long_form, numbers, summaries
+from counterplay_engine.games.files.grid import Grid
+from counterplay_engine.games.files.layout import ALL, Layout
 from counterplay_engine.games.matrix import MatrixGame, check_shape
 from counterplay_engine.kernel import Floats
 
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "avg"}
+
+class Table(NamedTuple):
+    """The numbers of a matrix as it was written, which may have summaries and lack a diagonal."""
+
+    values: Floats  # (m, n), with NaN where a cell was left out
+    rows: list[str]  # empty where there are no labels
+    columns: list[str]
+    fault: Callable[[int, int], InputError]  # the error for a cell that should not have been left out
 
 
-def _is_name(cell: str) -> bool:
-    return cell.strip().lower() not in numbers.MISSING and not numbers.is_number(cell)
-
-
-def _counts_up(values: Floats) -> bool:
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
-
-
-def _rising(cells: Sequence[str]) -> bool:
-    return all(a < b for a, b in itertools.pairwise(numbers.parse(cell) for cell in cells))
-
-
-def _numeric_header(layout: Layout) -> bool:
-    """Whether the first row holds column labels that are numbers, as its corner cell would show."""
-    (line, (corner, *labels)), *below = layout.sample
-    if numbers.is_number(corner) or not below or not labels:
-        return False
-    side = [row.cells[0] for row in below]
-    if all(map(_is_name, side)):
-        return not corner.strip()
-    if corner.strip() and not (_is_name(corner) and all(map(numbers.is_number, side))):
-        return False
-    if labels[: len(side)] == side or all(
-        _counts_up(np.array(list(map(numbers.parse, n)))) for n in (labels, side)
-    ):
-        return True
-    raise InputError(
-        f"line {line}, column {layout.margin + 1}: {corner!r} is not a number. Fill in the payoff or, "
-        f"if this line and column are labels, give each label a letter"
-    )
-
-
-def _check_unambiguous(payoffs: Floats, has_header: bool, has_side: bool) -> None:
-    """Refuse a table whose first row or column could as well be labels that number the actions."""
-    m, n = payoffs.shape
-    if not has_header and n >= 3 and m == n + 1 and _counts_up(payoffs[0]):
-        counting = "row"
-    elif not has_side and m >= 3 and (has_header or n == m + 1) and n > 1 and _counts_up(payoffs[:, 0]):
-        counting = "column"
-    else:
-        return
-    raise InputError(
-        f"the first {counting} counts up in ones, so it may be labels or payoffs; give the table both a "
-        f"header and a column of labels, with an empty corner cell"
-    )
-
-
-def read(rows: Iterable[Row], usual_mark: str = ".", spaced: bool = False) -> MatrixGame:
-    layout = layouts.find(rows, spaced)
-    if roles := long_form.roles(layout):
-        return long_form.read(layout, roles, usual_mark)
-    header, sample = layout.header, layout.sample
-    if (not header or len(header.cells) != layout.width) and _numeric_header(layout):
-        header, sample = next(layout.body), sample[1:]
-        has_side = True
-    else:
-        # One word among numbers is a mistyped payoff, not a column of labels.
-        named = layout.width > 1 and 2 * sum(_is_name(row.cells[0]) for row in sample) > len(sample)
-        if header and len(header.cells) == layout.width - 1 and not named:
-            if len(header.cells) == 1:
-                header = None
-            elif not _rising([row.cells[0] for row in sample]):
-                raise InputError(f"line {header.line} names fewer columns than the rows below it have")
-        has_side = named or bool(header and (len(header.cells) < layout.width or not header.cells[0].strip()))
-    width = layout.width - has_side
-    column_labels = [cell.strip() for cell in header.cells[-width:]] if header else []
-    if header and (len(column_labels) != width or (width > 1 and len(header.cells) > layout.width)):
+def _parse(grid: Grid, has_labels: bool, usual_mark: str) -> Table:
+    first = int(has_labels)  # the grid's first column of payoffs
+    width = grid.width - first
+    check_shape(len(grid.sample), width)
+    columns = grid.headings[first:] if grid.header else []
+    if grid.header and len(grid.header.cells) > grid.width:
         raise InputError("the header and the rows below it have different numbers of cells")
-
-    lines, row_labels, cells = [], [], []
-    for row in layouts.full_rows(layout):
+    column_of = {label: index for index, label in enumerate(columns)}
+    summary_columns = [index for index, label in enumerate(columns) if summaries.is_named(label)]
+    lines, rows, texts = [], [], []
+    left_out: dict[tuple[int, int], str] = {}
+    for index, row in enumerate(grid.body):
+        label = row.cells[0].strip() if has_labels else ""
+        own = column_of.get(label, index)  # the column in which this row's player meets itself
+        ends_before_own = own == width - 1 == len(row.cells) - first
+        cells = grid.padded(row._replace(blanks_follow=True) if ends_before_own else row)[first:]
+        # Where a row of totals meets a column of totals, there is often nothing either.
+        for column in [own, *summary_columns] if summary_columns and summaries.is_named(label) else [own]:
+            if column < width and diagonal.is_left_out(cells[column]):
+                left_out[index, column], cells[column] = cells[column].strip(), "0"
         lines.append(row.line)
-        row_labels += [row.cells[0].strip()] * has_side
-        cells.append(numbers.SEPARATOR.join(row.cells[has_side:]))
-        if cells[-1].count(numbers.SEPARATOR) >= width:
+        if has_labels:
+            rows.append(label)
+        texts.append(numbers.SEPARATOR.join(cells))
+        if texts[-1].count(numbers.SEPARATOR) >= width:
             raise InputError(f"line {row.line} holds a control character")
         check_shape(len(lines), width)
-    check_shape(len(lines), width)
-    offset = layout.margin + has_side + 1
-    payoffs = numbers.parse_table(cells, usual_mark, lambda i, j: f"line {lines[i]}, column {j + offset}")
 
-    for label in row_labels[-1:] + column_labels[-1:]:
-        if label.lower() in _SUMMARIES and not (label in row_labels and label in column_labels[:-1]):
-            raise InputError(
-                f"{label!r} looks like a summary, not an action; delete it, or rename the action"
-            )
-    _check_unambiguous(payoffs, header is not None, has_side)
-    if not has_side and long_form.could_be(payoffs):
+    def place(row: int, column: int) -> str:
+        return grid.place(lines[row], first + column)
+
+    values = numbers.parse_table(texts, usual_mark, place)
+    for cell in left_out:
+        values[cell] = np.nan
+    return Table(values, rows, columns, lambda i, j: numbers.not_a_payoff(place(i, j), left_out[i, j]))
+
+
+def _own_columns(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> list[int] | None:
+    """Each row's own column, if the table is a matchup chart that leaves out those cells and no others."""
+    if diagonal.same_players(rows, columns):
+        column_of = {label: index for index, label in enumerate(columns)}
+        own = [column_of[label] for label in rows]
+    elif len(values) == values.shape[1] > 2:  # in a 2 × 2 table, any two cells have a constant sum
+        own = list(range(len(values)))
+    else:
+        return None
+    missing = np.isnan(values)
+    return own if missing.sum() == len(own) and missing[np.arange(len(own)), own].all() else None
+
+
+def _picked(labels: list[str], kept: Sequence[int]) -> list[str]:
+    return [labels[index] for index in kept] if labels else []
+
+
+def to_game(table: Table, layout: Layout) -> MatrixGame:
+    """The game without the table's summaries and with its diagonal, if nothing about it is in doubt."""
+    values, rows, columns, fault = table
+    kept_rows, kept_columns = np.arange(len(values)), np.arange(values.shape[1])
+    if layout.payoff != ALL:
+        summary_rows, summary_columns = summaries.find(values, rows, columns)
+        if summary_rows or summary_columns:
+            kept_rows = np.delete(kept_rows, summary_rows)
+            kept_columns = np.delete(kept_columns, summary_columns)
+            values = values[np.ix_(kept_rows, kept_columns)]
+            rows, columns = _picked(rows, kept_rows.tolist()), _picked(columns, kept_columns.tolist())
+        if not rows and layout.labels is None:
+            long_form.check_is_matrix(values)
+        summaries.check_none_left(values, rows, columns)
+    if (missing := np.isnan(values)).any():
+        if (own := _own_columns(values, rows, columns)) is None:
+            row, column = np.argwhere(missing)[0]
+            raise fault(int(kept_rows[row]), int(kept_columns[column]))
+        values = values.copy()
+        diagonal.fill(values, rows, own)
+    edges.check_are_payoffs(values, bool(columns), bool(rows), layout)
+    if "" in rows and any(rows) and layout.payoff != ALL:
         raise InputError(
-            "the first two columns list every pair of two sets of numbers, so this may be a long-form table; "
-            "head the columns row, column, payoff or, if it is a matrix, label its rows"
+            f"row {rows.index('') + 1} of the payoffs has no label, though the others have. If it gives "
+            f"units or totals, delete it; if it is an action, label it"
         )
-    return MatrixGame(payoffs, labels=(row_labels, column_labels))
+    return MatrixGame(values, labels=(rows, columns))
+
+
+def read(grid: Grid, layout: Layout, usual_mark: str = ".") -> MatrixGame:
+    """A long form or a matrix. `usual_mark` is the decimal mark that goes with the file's delimiter."""
+    if columns := long_form.columns_of(grid, layout):
+        return long_form.read(grid, columns, usual_mark)
+    grid, has_labels = edges.settle(grid, layout)
+    return to_game(_parse(grid, has_labels, usual_mark), layout)

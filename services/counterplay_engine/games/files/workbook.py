@@ -1,5 +1,6 @@
 """Excel workbooks that hold one payoff table."""
 
+import contextlib
 import io
 import itertools
 import warnings
@@ -7,8 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from counterplay_engine.errors import InputError, LimitError
-from counterplay_engine.games.files import containers, table
-from counterplay_engine.games.files.layout import Row
+from counterplay_engine.games.files import containers, grid, table
+from counterplay_engine.games.files.grid import SAMPLE_ROWS, Row
+from counterplay_engine.games.files.layout import Layout
 from counterplay_engine.games.files.numbers import is_number
 from counterplay_engine.games.matrix import MAX_CELLS, MatrixGame
 
@@ -22,20 +24,25 @@ def _rows(sheet: Any) -> Iterator[Row]:
         seen += len(values)
         if seen > 2 * MAX_CELLS or line > _LAST_ROW:
             raise LimitError(f"the sheet is past the limit of {MAX_CELLS:,} cells")
-        # The exponent fixes a number's decimal mark, whichever mark the text cells use.
-        yield Row(line, ["" if v is None else f"{v}e0" if _is_ambiguous(v) else str(v) for v in values])
+        yield Row(line, list(map(_text, values)), blanks_follow=True)
 
 
-def _is_ambiguous(value: Any) -> bool:
-    return isinstance(value, float) and str(value)[-4:-3] == "." and "e" not in str(value)
+def _text(value: Any) -> str:
+    text = "" if value is None else str(value)
+    # Three decimals could be read as thousands. An exponent settles it, whichever mark the text cells use.
+    has_three_decimals = isinstance(value, float) and text[-4:-3] == "." and "e" not in text
+    return f"{text}e0" if has_three_decimals else text
 
 
 def _holds_numbers(sheet: Any) -> bool:
     filled = (row for row in _rows(sheet) if any(row.cells))
-    return sum(is_number(cell) for row in itertools.islice(filled, 40) for cell in row.cells[:40]) > 1
+    corner = (cell for row in itertools.islice(filled, SAMPLE_ROWS) for cell in row.cells[:SAMPLE_ROWS])
+    return sum(map(is_number, corner)) > 1
 
 
-def read(data: bytes) -> MatrixGame:
+@contextlib.contextmanager
+def opened(data: bytes) -> Iterator[Iterator[Row]]:
+    """The rows of the one sheet that holds numbers."""
     import openpyxl
 
     with containers.reading("xlsx"), warnings.catch_warnings(action="ignore"):
@@ -45,4 +52,9 @@ def read(data: bytes) -> MatrixGame:
         if len(tables) > 1:
             titles = ", ".join(repr(sheet.title) for sheet in tables)
             raise InputError(f"several sheets hold numbers ({titles}); save the game's sheet on its own")
-        return table.read(_rows(tables[0]))
+        yield _rows(tables[0])
+
+
+def read(data: bytes, layout: Layout) -> MatrixGame:
+    with opened(data) as rows:
+        return table.read(grid.find(rows, layout), layout)

@@ -10,9 +10,10 @@ import pyspiel
 from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError, LimitError
 from counterplay_engine.games.large import LargeGame
+from counterplay_engine.games.nodes import MAX_NODES
 from counterplay_engine.games.sequence_form.infosets import Infoset
 from counterplay_engine.games.tree import TreeGame
-from counterplay_engine.games.tree_builder import MAX_NODES, TreeBuilder
+from counterplay_engine.games.tree_builder import TreeBuilder
 from counterplay_engine.games.units import Units
 
 _TERMINAL, _CHANCE, _SIMULTANEOUS = (
@@ -20,11 +21,28 @@ _TERMINAL, _CHANCE, _SIMULTANEOUS = (
     int(pyspiel.PlayerId.CHANCE),
     int(pyspiel.PlayerId.SIMULTANEOUS),
 )
-_SAMPLE_WIDTH = 200
+_SAMPLE_WIDTH = 200  # the states of each level from which a tree's size is estimated
+_ESTIMATE_MARGIN = 1.5  # covers the estimate's error; the walk itself enforces the exact limit
+_NODES_BETWEEN_REPORTS = 50_000
+
+
+Move = tuple[int, int]  # a sequence, and the OpenSpiel action that ends it
 
 
 class TreeTooLarge(LimitError):
     """The game is playable, but its tree cannot be compiled."""
+
+
+def _chance_outcomes(state: Any) -> list[tuple[int, float]]:
+    """Some games list outcomes of probability 0, which lead to states that break their rules."""
+    return [outcome for outcome in state.chance_outcomes() if outcome[1] > 0]
+
+
+def _possible_actions(state: Any) -> list[int]:
+    """At a simultaneous node, these flat actions are the joint moves."""
+    if state.is_chance_node():
+        return [action for action, _ in _chance_outcomes(state)]
+    return list(state.legal_actions())
 
 
 def estimate_nodes(game: Any, enough: float) -> float:
@@ -32,8 +50,7 @@ def estimate_nodes(game: Any, enough: float) -> float:
     rng = random.Random(0)
     level, weight, total = [game.new_initial_state()], 1.0, 1.0
     while level and total <= enough:
-        # A simultaneous node's flat actions are its joint moves.
-        moves = [(state, action) for state in level for action in state.legal_actions()]
+        moves = [(state, action) for state in level for action in _possible_actions(state)]
         total += weight * len(moves)
         sample = rng.sample(moves, min(len(moves), _SAMPLE_WIDTH))
         weight *= len(moves) / max(len(sample), 1)
@@ -45,8 +62,7 @@ def check_fits(game: Any) -> None:
     """Refuse, without walking it, a tree that cannot be compiled."""
     if game.get_type().chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
         raise TreeTooLarge(f"{game} does not list its chance outcomes, so its tree cannot be compiled")
-    # The margin covers the estimate's error; the walk itself enforces the exact limit.
-    if estimate_nodes(game, 1.5 * MAX_NODES) > 1.5 * MAX_NODES:
+    if estimate_nodes(game, _ESTIMATE_MARGIN * MAX_NODES) > _ESTIMATE_MARGIN * MAX_NODES:
         raise _too_large(game)
 
 
@@ -61,24 +77,30 @@ class _Infosets:
 
     def __init__(self, game: Any, builder: TreeBuilder) -> None:
         kind = game.get_type()
-        self._builder = builder
-        self._known: tuple[dict[Any, Any], ...] = ({}, {})
+        self._game, self._builder = game, builder
+        # For each seat, by parent sequence and string: the legal actions, and the moves.
+        self._known: tuple[dict[tuple[int, str], tuple[list[int], list[Move]]], ...] = ({}, {})
         self._named = kind.provides_information_state_string
         if not self._named and kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION:
             raise InputError(f"{game} has no information-state strings, so what a player knows is undefined")
 
-    def moves(self, state: Any, seat: int, parent: int) -> list[tuple[int, int]]:
-        """The (sequence, action) pairs open to the seat."""
+    def moves(self, state: Any, seat: int, parent: int) -> list[Move]:
+        """The moves open to the seat."""
+        if not (actions := state.legal_actions(seat)):
+            return []
         name = state.information_state_string(seat) if self._named else state.history_str()
         # Some games' strings forget the player's own past moves, so the key has the parent sequence too.
-        moves: list[tuple[int, int]] | None = self._known[seat].get((parent, name))
-        if moves is None:
-            actions = state.legal_actions(seat)
-            if not actions:
-                return []
+        known = self._known[seat].get((parent, name))
+        if known is None:
             labels = [state.action_to_string(seat, action) for action in actions]
             first = self._builder.add_infoset(seat, parent, Infoset(name, labels, actions, state.history()))
-            moves = self._known[seat][parent, name] = list(enumerate(actions, first))
+            known = self._known[seat][parent, name] = actions, list(enumerate(actions, first))
+        known_actions, moves = known
+        if actions != known_actions:
+            raise InputError(
+                f"{self._game} gives player {seat + 1} the information-state string {name!r} in states with "
+                f"different legal actions, {known_actions} and {actions}; make the string tell them apart"
+            )
         return moves
 
 
@@ -86,38 +108,43 @@ def _walk(game: Any, clock: Clock) -> TreeBuilder:
     builder = TreeBuilder()
     infosets = _Infosets(game, builder)
 
-    def decide(node: int, seat: int, moves: list[tuple[int, int]]) -> Iterable[tuple[int, tuple[int, int]]]:
+    def decide(node: int, seat: int, moves: list[Move], sequence: int) -> Iterable[tuple[int, Move]]:
         """Each child's node with its move, last first, so that the stack visits them in order."""
-        return reversed(list(enumerate(moves, builder.add_decision(node, seat, moves[0][0], len(moves)))))
+        if not moves:  # the seat sits out a simultaneous move, and OpenSpiel ignores its action
+            return [(node, (sequence, 0))]
+        first_sequence, _ = moves[0]
+        first_child = builder.add_decision(node, seat, first_sequence, len(moves))
+        return reversed(list(enumerate(moves, first_child)))
 
+    # Each entry is a state, its node, each seat's sequence, and the probability of chance's moves so far.
     stack = [(game.new_initial_state(), 0, 0, 0, 1.0)]
     for visited in range(MAX_NODES):
-        if visited % 50_000 == 0:
+        if visited % _NODES_BETWEEN_REPORTS == 0:
             clock.expired(note=f"compiling {game}: {visited:,} nodes")
         state, node, first, second, chance = stack.pop()
         player = state.current_player()
         if player == _TERMINAL:
             builder.add_leaf(node, first, second, chance, state.returns())
         elif player == _CHANCE:
-            outcomes = state.chance_outcomes()
+            outcomes = _chance_outcomes(state)
             children = list(enumerate(outcomes, builder.add_chance(node, [p for _, p in outcomes])))
             stack += [(state.child(a), child, first, second, chance * p) for child, (a, p) in children[::-1]]
         elif player == _SIMULTANEOUS:
-            # It becomes player 1's move and then player 2's. A player with no legal action sits it out.
+            # It becomes player 1's move and then player 2's.
             rows, columns = infosets.moves(state, 0, first), infosets.moves(state, 1, second)
-            for middle, (row, row_action) in decide(node, 0, rows) if rows else [(node, (first, 0))]:
-                for child, (column, action) in (
-                    decide(middle, 1, columns) if columns else [(middle, (second, 0))]
-                ):
+            for middle, (row, row_action) in decide(node, 0, rows, first):
+                for child, (column, column_action) in decide(middle, 1, columns, second):
                     after = state.clone()
-                    after.apply_actions([row_action, action])
+                    after.apply_actions([row_action, column_action])
                     stack.append((after, child, row, column, chance))
+        elif not (moves := infosets.moves(state, player, second if player else first)):
+            raise InputError(f"{game} leaves player {player + 1} no legal action after {state.history()}")
         elif player == 0:
-            moves = decide(node, 0, infosets.moves(state, 0, first))
-            stack += [(state.child(a), child, s, second, chance) for child, (s, a) in moves]
+            for child, (sequence, action) in decide(node, 0, moves, first):
+                stack.append((state.child(action), child, sequence, second, chance))
         else:
-            moves = decide(node, 1, infosets.moves(state, 1, second))
-            stack += [(state.child(a), child, first, s, chance) for child, (s, a) in moves]
+            for child, (sequence, action) in decide(node, 1, moves, second):
+                stack.append((state.child(action), child, first, sequence, chance))
         if not stack:
             return builder
     raise _too_large(game)

@@ -22,7 +22,7 @@ def tidy(spec: str) -> str:
 
 def parse(spec: str) -> tuple[str, dict[str, str]]:
     name, _, inside = tidy(spec).partition("(")
-    parts, depth = [""], 0
+    parts, depth = [""], 0  # split at the commas that no inner bracket holds
     for character in inside[:-1]:
         depth += (character == "(") - (character == ")")
         if character == "," and depth == 0:
