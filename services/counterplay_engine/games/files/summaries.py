@@ -40,7 +40,7 @@ def _statistics(others: Floats, extremes: bool) -> dict[str, list[Floats]]:
         found["mean"].append(off_diagonal / (len(others) - 1))
         found["sum"].append(off_diagonal)
     if extremes:
-        found |= {"minimum": [np.nanmin(others, axis=1)], "maximum": [np.nanmax(others, axis=1)]}
+        return {"minimum": [np.nanmin(others, axis=1)], "maximum": [np.nanmax(others, axis=1)], **found}
     return found
 
 
@@ -54,7 +54,9 @@ def _summed_up(column: Floats, others: Floats, extremes: bool = False) -> tuple[
     spread = float(np.median(np.nanmax(others, axis=1) - np.nanmin(others, axis=1)))
     for name, candidates in _statistics(others, extremes).items():
         if any((np.abs(column - candidate) <= 0.501 * unit).all() for candidate in candidates):
-            return name, (unit / (spread + unit)) ** len(np.unique(column))
+            # Each different line is a new coincidence, unless the column is the same throughout.
+            coincidences = len(np.unique(others, axis=0)) if np.ptp(column) else 1
+            return name, (unit / (spread + unit)) ** coincidences
     return "", 1.0
 
 
