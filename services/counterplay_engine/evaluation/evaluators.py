@@ -2,10 +2,12 @@
 
 import abc
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from counterplay_engine.clock import Clock
+from counterplay_engine.errors import LimitError
 from counterplay_engine.evaluation import estimates
 from counterplay_engine.evaluation.judges import Judge
 from counterplay_engine.evaluation.measurement import Measurement
@@ -29,8 +31,9 @@ class PopulationEvaluator(abc.ABC):
     episodes = 0  # played for the payoff table
     stderr = 0.0  # the most that one of its entries can have
 
-    def plans_of(self, policy: Policy) -> Profile:
-        raise NotImplementedError("only an exact evaluator has plans")
+    def best_addition(self, seat: int, candidates: Sequence[Policy]) -> int:
+        """The candidate that would leave the seat least exploitable, the earliest on a tie."""
+        raise LimitError("choosing by exact PE needs a game whose tree is compiled")
 
     @abc.abstractmethod
     def clear(self) -> None: ...
@@ -59,15 +62,18 @@ class ExactEvaluator(PopulationEvaluator):
         self._game, self._device, self._clock = game, simulator.device, clock
         self.clear()
 
-    def plans_of(self, policy: Policy) -> Profile:
+    def _plans_of(self, policy: Policy) -> Profile:
         return self._game.form.plans(policy.tabulate(self._game, self._device, self._clock).policies)
+
+    def best_addition(self, seat: int, candidates: Sequence[Policy]) -> int:
+        return self.plans.best_addition(seat, [self._plans_of(policy)[seat] for policy in candidates])[0]
 
     def clear(self) -> None:
         self.plans = Population(self._game.form)
         self.payoffs = self.plans.payoffs
 
     def add_newest(self, population: FrozenPopulation, rng: np.random.Generator) -> None:
-        self.plans.add(self.plans_of(population.members[-1]))
+        self.plans.add(self._plans_of(population.members[-1]))
         self.payoffs = self.plans.payoffs
 
     def measure(
@@ -79,7 +85,7 @@ class ExactEvaluator(PopulationEvaluator):
         return self.plans.save(plans=False)  # they outweigh the networks that they follow from
 
     def restore(self, arrays: Arrays, population: FrozenPopulation) -> None:
-        self.plans.restore(arrays, map(self.plans_of, population.members))
+        self.plans.restore(arrays, map(self._plans_of, population.members))
         self.payoffs = self.plans.payoffs
 
 

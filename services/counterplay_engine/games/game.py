@@ -101,7 +101,7 @@ class Game(abc.ABC):
         raise self.lacking(View.SIMULATOR if self.has(View.SEQUENCE_FORM) else View.SEQUENCE_FORM)
 
     def look_up(self, seat: int, policy: Floats, features: NDArray[np.float32]) -> Floats:
-        """What a policy vector plays at these observations, (n, actions), in a game with no table of sets."""
+        """What a policy vector plays at these observations, (n, actions), in a game with no table of them."""
         raise self.lacking(View.SIMULATOR if self.has(View.SEQUENCE_FORM) else View.SEQUENCE_FORM)
 
     def rules(self) -> Any:

@@ -30,7 +30,7 @@ def uniform_network(simulator: Simulator) -> NetworkPolicy:
 
 def _fit(table: InfosetTable, policies: Profile) -> NetworkPolicy:
     """Minimise the cross-entropy, with every information set weighted alike."""
-    device = table.masks.device
+    device = table.device
     network = _blank(table.encoding.features, _HIDDEN, table.actions, device)
     wanted, conditions = table.lay_out(policies) * (table.masks == 0), torch.eye(2, device=device)
     generator = torch.Generator(device).manual_seed(0)

@@ -65,10 +65,12 @@ class Episodes(abc.ABC):
 
 
 def _has_fast_bfloat16() -> bool:
-    # Older releases of PyTorch can answer only through a private function.
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
     if capabilities := getattr(torch.cpu, "get_capabilities", None):
-        return bool(capabilities().get("avx512_bf16")) and torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+        return bool(capabilities().get("avx512_bf16"))
+    is_supported = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # all that an older PyTorch has
+    return bool(is_supported and is_supported())
 
 
 class Simulator(abc.ABC):

@@ -52,7 +52,7 @@ class InfosetTable:
         device: torch.device,
     ) -> None:
         """`rules` is the OpenSpiel game, or None for a game from a file."""
-        self.encoding, self._treeplexes = encoding, form.treeplexes
+        self.encoding, self.device, self._treeplexes = encoding, device, form.treeplexes
         widths = np.concatenate([treeplex.widths for treeplex in form.treeplexes])
         self.first_count, count = len(infosets[0]), len(widths)
         self.actions: int = rules.num_distinct_actions() if rules else int(widths.max(initial=1))
@@ -89,7 +89,7 @@ class InfosetTable:
         """Policy vectors as a table, (information sets, actions)."""
         table = np.zeros(self.masks.shape, np.float32)
         table[self._places] = np.concatenate(policies)
-        return torch.from_numpy(table).to(self.masks.device)
+        return torch.from_numpy(table).to(self.device)
 
     def tabulate(self, probabilities: Probabilities) -> Tabulation:
         table = self.evaluate(lambda features, _, legal, seat: probabilities(features, legal, seat))

@@ -53,7 +53,7 @@ class TreeSimulator(Simulator):
     table: InfosetTable
 
     def __init__(self, nodes: Nodes, form: SequenceForm, table: InfosetTable, units: Units) -> None:
-        super().__init__(table.encoding, table.actions, units, table.masks.device)
+        super().__init__(table.encoding, table.actions, units, table.device)
         self.table, self.levels, self._nodes = table, _levels(nodes), nodes
         keys = np.zeros(nodes.actor.size, np.int64)
         for seat in SEATS:
@@ -119,10 +119,13 @@ class TreeSimulator(Simulator):
 class _Episodes(Episodes):
     def __init__(self, tree: TreeSimulator, seats: Tensor, generator: torch.Generator) -> None:
         self._tree, self._generator = tree, generator
-        self._seats, self._signs = seats.to(torch.uint8), signs(seats).double()
+        self._sit(seats)
         self._nodes, self._depth = torch.zeros_like(seats), 0
         self._paid_before = torch.zeros_like(self._signs)
         self._reach_decisions()
+
+    def _sit(self, seats: Tensor) -> None:
+        self._seats, self._signs = (seats.to(torch.uint8), (1 - seats).to(torch.uint8)), signs(seats).double()
 
     def _descend(self, moved: Tensor) -> None:
         """Finish a level, in which the players' moves led to `moved`."""
@@ -137,16 +140,17 @@ class _Episodes(Episodes):
         while self._depth < len(tree.levels) and not tree.levels[self._depth].has_decisions:
             self._descend(self._nodes)
         self._actors, self._keys = pick(tree.actor, self._nodes), pick(tree.keys, self._nodes)
+        self._active = [self._actors == seats for seats in self._seats]  # for each side
         self._paid = pick(tree.payoff, self._nodes)
 
     def turns(self) -> Sequence[Turn]:
         if self._depth == len(self._tree.levels) or (self._tree.compacts and self._actors.min() == LEAF):
             return ()
-        return [Turn(self._actors == seats, self._keys) for seats in (self._seats, 1 - self._seats)]
+        return [Turn(active, self._keys) for active in self._active]
 
     def step(self, actions: Sequence[Tensor]) -> None:
         tree, self._paid_before = self._tree, self._paid
-        chosen = torch.where(self._actors == self._seats, actions[0], actions[1])
+        chosen = torch.where(self._active[0], actions[0], actions[1])
         position = pick(tree.table.positions.view(-1), self._keys * tree.actions + chosen)
         self._descend(pick(tree.onward, self._nodes) + position * (self._actors < CHANCE))
         self._reach_decisions()
@@ -159,10 +163,11 @@ class _Episodes(Episodes):
 
     def copy(self, rows: Tensor) -> Episodes:
         branch = copy.copy(self)
-        branch._seats, branch._signs, branch._nodes = self._seats[rows], self._signs[rows], self._nodes[rows]
+        branch._sit(self._seats[0][rows].long())
+        branch._nodes = self._nodes[rows]
         branch._reach_decisions()
         branch._paid_before = branch._paid
         return branch
 
     def full_features(self) -> Tensor:
-        return torch.cat([self._seats[:, None].float(), self._tree.histories(self._nodes)], 1)
+        return torch.cat([self._seats[0][:, None].float(), self._tree.histories(self._nodes)], 1)

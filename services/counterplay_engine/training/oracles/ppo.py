@@ -6,7 +6,6 @@ import numpy as np
 import torch
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.errors import LimitError
 from counterplay_engine.evaluation.evaluators import evaluator_for
 from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.evaluation.population import Population
@@ -83,11 +82,7 @@ class _SampledExpansions(Expansions[NetworkPolicy]):
         )
 
     def exactly_best(self, seat: int) -> int:
-        evaluator, measured = self._oracle.evaluator, 1 - self._responder(seat)
-        if evaluator.plans is None:
-            raise LimitError("choosing by exact PE needs a game whose tree is compiled")
-        plans = [evaluator.plans_of(candidate)[measured] for candidate in self._candidates]
-        return evaluator.plans.best_addition(measured, plans)[0]
+        return self._oracle.evaluator.best_addition(1 - self._responder(seat), self._candidates)
 
     def choose(self, first: int, second: int) -> tuple[NetworkPolicy, NetworkPolicy]:
         mixtures = []
