@@ -11,7 +11,6 @@ from counterplay_engine.games.native.open_goofspiel.queries import (
     Singles,
     ask,
     batches,
-    end_of_position,
 )
 from counterplay_engine.games.native.open_goofspiel.responder import Responder
 from counterplay_engine.games.native.open_goofspiel.states import (
@@ -42,23 +41,27 @@ class Response(NamedTuple):
 
 
 @kernel
+def _states_of(leads: Leads, position: int) -> tuple[int, int, int]:
+    """The position's first state, the end of its states, and the number that a lead of 0 would have."""
+    start = leads.start[position]
+    return start, leads.start[position + 1], start - leads.lowest[position]
+
+
+@kernel
 def _mark(
     positions: Positions, batch: Batch, tried: Bools, likely: Bools, after: Leads, bids_after: Bytes
 ) -> None:
     """Marks the states that follow the responder's `tried` bids and the policy's `likely` ones, (rows, bids)."""
-    moves, leads, first = new_moves(positions), batch.leads, 0
-    while first < leads.size:
-        last = end_of_position(batch, first)
+    moves, leads = new_moves(positions), batch.leads
+    for first, last in batch.runs:
         list_moves(positions, batch.positions[first], moves)
         for move in range(len(moves)):
             bid, reply, gain, child = moves[move, 0], moves[move, 1], moves[move, 2], moves[move, 3]
-            start, end = after.start[child], after.start[child + 1]
-            shift = start + gain - after.lowest[child]
+            start, end, at_no_lead = _states_of(after, child)
             for row in range(first, last):
-                state = leads[row] + shift
+                state = at_no_lead + leads[row] + gain
                 if start <= state < end and tried[row, bid] and likely[row, reply]:
                     bids_after[state] = _REACHED
-        first = last
 
 
 @kernel
@@ -78,21 +81,19 @@ def _bid_values(
 ) -> Floats:
     """The expected payoff of each of the responder's bids: (rows, bids)."""
     totals = np.zeros(replies.shape)
-    moves, leads, first = new_moves(positions), batch.leads, 0
-    while first < leads.size:
-        last = end_of_position(batch, first)
+    moves, leads = new_moves(positions), batch.leads
+    for first, last in batch.runs:
         list_moves(positions, batch.positions[first], moves)
         for move in range(len(moves)):
             bid, reply, gain, child = moves[move, 0], moves[move, 1], moves[move, 2], moves[move, 3]
-            start, end = after.start[child], after.start[child + 1]
-            shift, sure_gain = start + gain - after.lowest[child], gain + after.sure_gain[child]
+            sure_gain = gain + after.sure_gain[child]
+            start, end, at_no_lead = _states_of(after, child)
             for row in range(first, last):
-                state = leads[row] + shift
+                state = at_no_lead + leads[row] + gain
                 value = (
                     values_after[state] if start <= state < end else payoff(leads[row] + sure_gain, by_margin)
                 )
                 totals[row, bid] += replies[row, reply] * value
-        first = last
     totals /= positions.deals_after.shape[1]
     return totals
 

@@ -23,11 +23,12 @@ _ALL_VALID = -1
 
 
 class Batch(NamedTuple):
-    """Some of one turn's states. Each field has shape (rows,)."""
+    """Some of one turn's states, a row for each."""
 
     states: Ints
     positions: Ints
     leads: Ints
+    runs: Ints  # (runs, 2): the first row and the end of each run of rows that share a position, and so its moves
 
 
 class Columns(NamedTuple):
@@ -52,24 +53,16 @@ def batches(leads: Leads, bids: Bytes) -> Iterator[Batch]:
         for row in range(0, reached.size, _ROWS_AT_ONCE):
             states = reached[row : row + _ROWS_AT_ONCE]
             positions = leads.start.searchsorted(states, side="right") - 1
-            yield Batch(states, positions, leads.lowest[positions] + states - leads.start[positions])
-
-
-@kernel
-def end_of_position(batch: Batch, first: int) -> int:
-    """The end of the rows that share this row's position, and so its moves."""
-    last = first + 1
-    while last < batch.positions.size and batch.positions[last] == batch.positions[first]:
-        last += 1
-    return last
+            lead = leads.lowest[positions] + states - leads.start[positions]
+            edges = np.concatenate([[0], np.flatnonzero(np.diff(positions)) + 1, [states.size]])
+            yield Batch(states, positions, lead, np.column_stack([edges[:-1], edges[1:]]))
 
 
 @kernel
 def _observe(positions: Positions, batch: Batch, columns: Columns, features: Singles, legal: Bools) -> None:
     """Writes what the policy sees. Its own hand is the responder's other one, and its lead the opposite."""
-    hands, cards, first = positions.hands, legal.shape[1], 0
-    while first < len(features):
-        last = end_of_position(batch, first)
+    hands, cards = positions.hands, legal.shape[1]
+    for first, last in batch.runs:
         deal, responder_hand, policy_hand = split(positions, batch.positions[first])
         for row in range(first, last):
             features[row, positions.prizes[deal]] = 1.0
@@ -81,7 +74,6 @@ def _observe(positions: Positions, batch: Batch, columns: Columns, features: Sin
                 features[row, columns.own_hand + hands[policy_hand, bid]] = 1.0
                 features[row, columns.other_hand + hands[responder_hand, bid]] = 1.0
                 legal[row, hands[policy_hand, bid]] = True
-        first = last
 
 
 @kernel
