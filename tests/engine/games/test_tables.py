@@ -161,3 +161,8 @@ def test_chance_probabilities_may_be_rounded_but_not_wrong():
 )
 def test_a_portfolio_that_another_program_saved(text):
     assert strategies.read("p.csv", text.encode()).probabilities.tolist() == [[0, 0.875, 0.125], [1, 0, 0]]
+
+
+def test_a_column_of_notes_is_named_as_the_cause():
+    with pytest.raises(InputError, match="column 4 holds words"):
+        files.read("a.csv", b",left,right,notes\nup,3,-1,risky\ndown,-2,1,safe\n")

@@ -77,7 +77,8 @@ def settle(grid: Grid, layout: Layout) -> tuple[Grid, bool]:
         if layout.labels is False or not is_rising:
             raise InputError(
                 f"line {header.line} names fewer columns than the rows below it have; complete it or, "
-                f"if the first column is labels, pass labels=True (--labels)"
+                f"if the first column is labels, pass labels=True (--labels). Labels in another column must "
+                f"be moved to the first"
             )
     if header and layout.labels is None and grid.width > 1:
         has_labels = has_labels or headings.index_heading(grid.headings[0])

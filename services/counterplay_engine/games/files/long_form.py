@@ -82,6 +82,11 @@ def _payoff(grid: Grid, players: tuple[int, int]) -> int:
     choices = ", ".join(
         repr(titles[index] or str(grid.margin + index + 1)) for index in (named or others)[:8]
     )
+    if players[0] == 0 and players[1] == grid.width - 1 > 2:
+        raise InputError(
+            f"column {grid.margin + grid.width} holds words, as the first does. If it is a column of notes "
+            f"beside a matrix, delete it; if this is a long form, {SAY_PAYOFF}"
+        )
     raise InputError(
         f"this looks like a long form, with a line for each pair of actions, but the payoffs may be in "
         f"{'any of ' * (len(others) > 1)}{choices}; {SAY_PAYOFF}. If it is a matrix, {SAY_ALL}"
