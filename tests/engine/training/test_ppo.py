@@ -92,7 +92,7 @@ def test_a_sampled_payoff_table_is_the_exact_one_in_both_seats(name, seed):
         population.extend([member])
         sampled.add_newest(population, rng)
         exact.add_newest(population, rng)
-    rules = pyspiel.load_game(name)
+    rules = pyspiel.load_game_as_turn_based(name)
     uniform_value = policy_value(rules.new_initial_state(), [UniformRandomPolicy(rules)] * 2)[0]
     assert game.units.payoff(exact.payoffs[0, 0]) == pytest.approx(uniform_value, abs=1e-9)
     assert (
