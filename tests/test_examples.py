@@ -40,3 +40,23 @@ def test_the_reference_lists_each_option():
         for name, option in options.of(kind).items():
             assert f"| `{name}` | {option.rule.preset} |" in page
             assert option.rule.help in page
+
+
+def test_the_architectures_policy_kind_and_algorithm(local, monkeypatch):
+    from counterplay_engine.clock import Clock
+    from counterplay_engine.evaluation.exploitability import measure
+    from counterplay_engine.games.sources import named
+    from counterplay_engine.training import algorithms
+
+    for registry in (algorithms.GENERAL, algorithms.ALGORITHMS):
+        monkeypatch.setitem(registry, "iterated", None)  # so that it is removed afterwards
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)[
+        1:
+    ]:
+        exec(code, names)
+    # In Kuhn poker, one who always passes loses the ante to one who always bets.
+    game = named.load("kuhn_poker", Clock())
+    assert game.units.scale * measure(game, [names["FirstLegalAction"]()], Clock()).value == pytest.approx(1)
+    curve = local.train("rps", algorithm="iterated", members=3).result().curve
+    assert [point.exploitability for point in curve] == pytest.approx([1, 1 / 3, 0], abs=1e-8)
