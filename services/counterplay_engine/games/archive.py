@@ -1,5 +1,6 @@
 """Reading a stored game, which `Game.to_arrays` wrote."""
 
+from counterplay_engine.games import native
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.matrix import MatrixGame
@@ -12,4 +13,6 @@ def from_arrays(arrays: Arrays) -> Game:
         return MatrixGame.from_arrays(arrays)
     if "infosets" in arrays:
         return TreeGame.from_arrays(arrays)
+    if "native" in arrays:
+        return native.from_arrays(arrays)
     return LargeGame.from_arrays(arrays)

@@ -1,6 +1,7 @@
 """Games by name: a generator's or, failing that, OpenSpiel's."""
 
 from counterplay_engine.clock import Clock
+from counterplay_engine.games import native
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.sources import generators
 from counterplay_engine.games.sources import spec as specs
@@ -17,7 +18,11 @@ def load(spec: str, clock: Clock) -> Game:
     from counterplay_engine.games import openspiel_rules
     from counterplay_engine.games.sources import openspiel
 
-    return openspiel.compile_if_fits(openspiel_rules.load(spec), clock)
+    rules = openspiel_rules.load(spec)
+    if game := native.find(rules):
+        game.prepare(clock)
+        return game
+    return openspiel.compile_if_fits(rules, clock)
 
 
 def cache_key(spec: str) -> str | None:
@@ -27,7 +32,11 @@ def cache_key(spec: str) -> str | None:
         return None
     from counterplay_engine.games import openspiel_rules
 
-    return f"{spec} in OpenSpiel {openspiel_rules.VERSION}"
+    key = f"{spec} in OpenSpiel {openspiel_rules.VERSION}"
+    # Earlier versions stored these games under the plain key, with no sequence form.
+    if spec.partition("(")[0] in native.NATIVE_GAMES and native.find(openspiel_rules.load(spec)):
+        return f"{key}, native"
+    return key
 
 
 def may_cache(spec: str) -> bool:
