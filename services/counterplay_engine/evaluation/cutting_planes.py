@@ -10,6 +10,7 @@ import numpy as np
 
 from counterplay_engine.equilibria import simplex
 from counterplay_engine.equilibria.response import back_up, follow_best
+from counterplay_engine.evaluation.sparse_response import Reach, respond
 from counterplay_engine.games.sequence_form.rows import Rows, combine, dot, multiply
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
 from counterplay_engine.kernel import Bools, Floats, Indices, Ints, kernel
@@ -57,15 +58,31 @@ def mix_cuts(cuts: Cuts, plan: Floats) -> None:
 
 
 @kernel
-def store(cuts: Cuts, slot: int, plan: Floats, payoffs: Floats) -> None:
-    length = 0
-    for s in range(plan.size):
-        if plan[s] > 0.0:
-            cuts.sequences[slot, length] = s
-            length += 1
-    cuts.lengths[slot] = length
+def store(cuts: Cuts, slot: int, played: Indices, payoffs: Floats) -> None:
+    for k in range(played.size):
+        cuts.sequences[slot, k] = played[k]
+    cuts.lengths[slot] = played.size
     for i in range(payoffs.size):
         cuts.payoffs[i, slot] = max(payoffs[i], LOWEST_PAYOFF)
+
+
+@kernel
+def _respond(
+    responder: Treeplex, gradients: Rows, reach: Reach, weights: Floats, played: Indices, earnings: Floats
+) -> tuple[float, int]:
+    """As `sparse_response.respond`, which it leaves the large games to."""
+    if reach.extra.size:
+        return respond(responder, gradients, reach, weights, played, earnings)
+    values, plan = np.empty(responder.start[-1]), np.empty(responder.start[-1])
+    combine(gradients, weights, values)
+    value, length = back_up(responder, values), 0
+    follow_best(responder, values, plan)
+    multiply(gradients, plan, earnings)
+    for s in range(plan.size):
+        if plan[s] > 0.0:
+            played[length] = s
+            length += 1
+    return value, length
 
 
 @kernel
@@ -80,11 +97,20 @@ def _slackest(lp: simplex.Tableau, n: int) -> int:
 
 @kernel
 def tighten(
-    responder: Treeplex, gradients: Rows, cuts: Cuts, best: Floats, lower: float, floor: float, limit: int
-) -> tuple[int, float]:
-    """Improve the mixture `best`, which guarantees `lower`, with at most `limit` cuts.
+    responder: Treeplex,
+    gradients: Rows,
+    reach: Reach,
+    cuts: Cuts,
+    best: Floats,
+    lower: float,
+    floor: float,
+    gap: float,
+    limit: int,
+) -> tuple[int, float, int]:
+    """Improve the mixture `best`, which guarantees `lower`, to within `gap`, with at most `limit` responses.
 
-    Returns a status and the new guarantee. Gives up as soon as no mixture can guarantee more than `floor`.
+    Returns a status, the new guarantee and the responses that it took. Gives up as soon as no mixture can
+    guarantee more than `floor`.
     """
     m, slots = cuts.payoffs.shape
     n = 0
@@ -93,7 +119,7 @@ def tighten(
     lp = simplex.allocate(m, slots)
     simplex.load_game(lp, cuts.payoffs, m, n)
     simplex.restore_basis(lp, m, n, cuts.tight, cuts.used)
-    values, plan = np.empty(responder.start[-1]), np.empty(responder.start[-1])
+    played, responses = np.empty(cuts.sequences.shape[1], np.uint32), 0
     master, query, payoffs = np.zeros(m), np.empty(m), np.empty(m)
     status, upper, anchoring = UNFINISHED, np.inf, _ANCHORING if n else 1.0
     for _ in range(limit):
@@ -108,25 +134,23 @@ def tighten(
             upper = -np.inf
             for i in range(m):
                 upper = max(upper, dot(cuts.payoffs[i], cuts.weights))
-            if upper <= floor or upper - lower <= GAP:
+            if upper <= floor or upper - lower <= gap:
                 status = ABANDONED if upper <= floor else CONVERGED
                 break
         for i in range(m):
             query[i] = anchoring * best[i] + (1.0 - anchoring) * master[i]
             if query[i] < 1e-15:
                 query[i] = 0.0
-        combine(gradients, query, values)
-        guarantee = -back_up(responder, values)
-        if guarantee > lower:
-            lower = guarantee
+        conceded, length = _respond(responder, gradients, reach, query, played, payoffs)
+        responses += 1
+        if -conceded > lower:
+            lower = -conceded
             for i in range(m):
                 best[i] = query[i]
-        follow_best(responder, values, plan)
-        multiply(gradients, plan, payoffs)
         for i in range(m):
             payoffs[i] = max(-payoffs[i], LOWEST_PAYOFF)
-        if dot(payoffs, master) > upper - GAP / 4:
-            if anchoring == 0.0 and upper - lower > GAP:
+        if dot(payoffs, master) > upper - gap / 4:
+            if anchoring == 0.0 and upper - lower > gap:
                 status = FAILED  # the gap is open, yet no cut can close it: the master's answer is inaccurate
                 break
             anchoring = 0.0  # this response does not cut the master's mixture off, so ask at that mixture
@@ -138,7 +162,7 @@ def tighten(
             column = n
         else:
             column = _slackest(lp, n)
-        store(cuts, lp.nonbasic[column], plan, payoffs)
+        store(cuts, lp.nonbasic[column], played[:length], payoffs)
         simplex.set_game_column(lp, m, n, column, payoffs)
     cuts.tight[:] = True
     cuts.used[:] = False
@@ -147,4 +171,4 @@ def tighten(
             cuts.tight[~lp.basic[i]] = False
         else:
             cuts.used[lp.basic[i]] = True
-    return status, lower
+    return status, lower, responses

@@ -13,6 +13,7 @@ from counterplay_engine.errors import SolverError
 from counterplay_engine.evaluation import cutting_planes
 from counterplay_engine.evaluation.cutting_planes import Cuts
 from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.evaluation.sparse_response import ReachTracker
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
 from counterplay_engine.games.sequence_form.rows import RowStack
@@ -37,13 +38,22 @@ def _resized(array: NDArray[Any], *shape: int) -> NDArray[Any]:
     return out
 
 
+def _trimmed(cuts: Cuts) -> NDArray[Any]:
+    """In a large game, the longest pure plan is far longer than any that is found."""
+    return cuts.sequences[:, : cuts.lengths.max(initial=0)]
+
+
 class Hull:
     """Each member is known by its gradient: what each of the responder's sequences earns against it."""
 
-    def __init__(self, responder: Treeplex) -> None:
-        self.responder = responder
+    def __init__(self, responder: Treeplex, gap: float = cutting_planes.GAP) -> None:
+        """The optimum's guarantee is found to within `gap`."""
+        self.responder, self._gap = responder, gap
         self.gradients = RowStack(responder.sequences)
-        sequences = np.empty((0, cutting_planes.longest_plan(responder)), np.uint32)
+        self.responses = 0  # worked out so far, which is the measure of its work
+        self._tracker = ReachTracker(responder, self.gradients)
+        self._longest_plan = cutting_planes.longest_plan(responder)
+        sequences = np.empty((0, 0), np.uint32)
         flags = np.empty(0, np.bool_)
         cuts = Cuts(sequences, np.empty(0, np.int64), np.empty((0, 0)), np.empty(0), flags, flags)
         self.optimum = Optimum(np.empty(0), -np.inf, cuts)
@@ -57,7 +67,7 @@ class Hull:
         """The optimum if this member joined; or something worse, if that would not guarantee over `floor`."""
         self.gradients.push(gradient)
         try:
-            return self._solve(floor)
+            return self._solve(floor, with_candidate=True)
         finally:
             self.gradients.pop()
 
@@ -70,7 +80,8 @@ class Hull:
     def save(self) -> Arrays:
         mixture, guarantee, cuts = self.optimum
         live = slice(np.count_nonzero(cuts.lengths))
-        sequences, lengths, payoffs, weights, tight, used = cuts
+        _, lengths, payoffs, weights, tight, used = cuts
+        sequences = _trimmed(cuts)
         cuts = Cuts(sequences[live], lengths[live], payoffs[:, live].copy(), weights[live], tight, used[live])
         return {"mixture": mixture, "guarantee": np.array([guarantee]), **nest("cuts", cuts._asdict())}
 
@@ -81,12 +92,12 @@ class Hull:
             arrays["mixture"], float(arrays["guarantee"][0]), Cuts(**unnest("cuts", arrays))
         )
 
-    def _solve(self, floor: float) -> Optimum:
+    def _solve(self, floor: float, with_candidate: bool = False) -> Optimum:
         mixture, guarantee, old = self.optimum
         members = len(self.gradients)
         slots = 2 * members + 16
         cuts = Cuts(
-            _resized(old.sequences, slots, old.sequences.shape[1]),
+            _resized(_trimmed(old), slots, self._longest_plan),
             _resized(old.lengths, slots),
             _resized(old.payoffs, members, slots),
             np.zeros(slots),
@@ -96,12 +107,13 @@ class Hull:
         for member in range(mixture.size, members):
             cutting_planes.price(cuts, member, self.gradients[member])
         mixture = _resized(mixture, members) if mixture.size else np.full(members, 1 / members)
-        rows, failures = self.gradients.rows, 0
+        rows, reach, failures = self.gradients.rows, self._tracker.reach(with_candidate), 0
         # Each restart rebuilds the tableau from the payoffs, which clears its rounding errors.
         for _ in range(_MAX_RESTARTS):
-            status, guarantee = cutting_planes.tighten(
-                self.responder, rows, cuts, mixture, guarantee, floor, 4 * slots
+            status, guarantee, responses = cutting_planes.tighten(
+                self.responder, rows, reach, cuts, mixture, guarantee, floor, self._gap, 4 * slots
             )
+            self.responses += responses
             if status in (cutting_planes.CONVERGED, cutting_planes.ABANDONED):
                 return Optimum(mixture, guarantee, cuts)
             failures += status == cutting_planes.FAILED
@@ -141,7 +153,8 @@ class Hull:
         for array in (cuts.lengths, cuts.weights, cuts.tight, cuts.used):
             array[:] = 0
         for slot, kept in enumerate(np.flatnonzero(weights).tolist()):
-            cutting_planes.store(cuts, slot, responses[kept], table[:, kept].copy())
+            played = np.flatnonzero(responses[kept]).astype(np.uint32)
+            cutting_planes.store(cuts, slot, played, table[:, kept].copy())
             cuts.weights[slot] = weights[kept]
         return Optimum(mixture, guarantee, cuts)
 
@@ -151,16 +164,20 @@ def least_exploitable(hulls: Sequence[Hull]) -> Measurement:
     return Measurement(max(-first.guarantee - second.guarantee, 0.0) / 2, (first.mixture, second.mixture))
 
 
-def population_exploitability(form: SequenceForm, members: Sequence[Profile], shared: bool) -> Measurement:
+def population_exploitability(form: SequenceForm, members: Iterable[Profile], shared: bool) -> Measurement:
     """The least exploitability of any mixture of these policies, with one mixture or one for each seat."""
-
-    def gradients(seat: int) -> Iterable[Floats]:
-        return (form.gradient(1 - seat, form.treeplexes[seat].plan(member[seat])) for member in members)
-
+    # For each member, what each seat's sequences earn against it. Only one member is held at a time.
+    gradients = (
+        [form.gradient(seat, form.treeplexes[1 - seat].plan(member[1 - seat])) for seat in SEATS]
+        for member in members
+    )
     if not shared:
         hulls = [Hull(form.treeplexes[1 - seat]) for seat in SEATS]
-        for seat, hull in enumerate(hulls):
-            hull.extend(gradients(seat))
+        for pair in gradients:
+            for seat, hull in enumerate(hulls):
+                hull.gradients.push(pair[1 - seat])
+        for hull in hulls:
+            hull.extend([])
         return least_exploitable(hulls)
 
     # One responder plays both seats: its treeplex is the two side by side, sharing the empty sequence.
@@ -168,9 +185,6 @@ def population_exploitability(form: SequenceForm, members: Sequence[Profile], sh
     offset = np.uint32(first.sequences - 1)
     start = np.concatenate([first.start, second.start[1:] + offset])
     hull = Hull(Treeplex(start, np.concatenate([first.parent, second.parent + offset * (second.parent > 0)])))
-    hull.extend(
-        np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2
-        for a, b in zip(gradients(1), gradients(0), strict=True)
-    )
+    hull.extend(np.concatenate([a[:1] + b[:1], a[1:], b[1:]]) / 2 for a, b in gradients)
     mixture, guarantee, _ = hull.optimum
     return Measurement(max(-guarantee, 0.0), (mixture, mixture))

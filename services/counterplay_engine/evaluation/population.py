@@ -1,6 +1,6 @@
 """A population of tabular policies, with its exact payoff table and exploitability."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -36,12 +36,12 @@ class Population:
         row, column = self.hulls[1].gradients.times(plans[0]), -self.hulls[0].gradients.times(plans[1])
         self.payoffs = bordered(self.payoffs, row, column)
 
-    def best_addition(self, seat: int, plans: Sequence[Floats]) -> tuple[int, Optimum]:
+    def best_addition(self, seat: int, plans: Iterable[Floats]) -> tuple[int, Optimum]:
         """Which of the seat's plans would raise its guarantee most, the earliest on a tie, and to what."""
-        hull = self.hulls[seat]
-        winner, best = 0, hull.optimum_with(self.form.gradient(1 - seat, plans[0]), -np.inf)
-        for index, plan in enumerate(plans[1:], 1):
-            optimum = hull.optimum_with(self.form.gradient(1 - seat, plan), best.guarantee + _TIE)
+        hull, gradients = self.hulls[seat], (self.form.gradient(1 - seat, plan) for plan in plans)
+        winner, best = 0, hull.optimum_with(next(gradients), -np.inf)
+        for index, gradient in enumerate(gradients, 1):
+            optimum = hull.optimum_with(gradient, best.guarantee + _TIE)
             if optimum.guarantee > best.guarantee + _TIE:
                 winner, best = index, optimum
         return winner, best

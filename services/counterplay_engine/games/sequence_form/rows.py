@@ -110,8 +110,10 @@ class RowStack:
         first = self._start[-1]
         last = first + columns.size
         if last > self._value.size:
-            self._column = np.resize(self._column, 2 * last)
-            self._value = np.resize(self._value, 2 * last)
+            # The spare room is left untouched, so that it takes no memory until it is used.
+            column, value = np.empty(2 * last, np.uint32), np.empty(2 * last)
+            column[:first], value[:first] = self._column[:first], self._value[:first]
+            self._column, self._value = column, value
         self._column[first:last] = columns
         self._value[first:last] = vector[columns]
         self._start.append(last)

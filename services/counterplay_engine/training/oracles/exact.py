@@ -1,6 +1,7 @@
 """The exact oracle: best responses and population exploitability from the sequence form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,13 @@ from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.sequence_form.forbidden import safe_sequences
 from counterplay_engine.games.sequence_form.form import SEATS, Profile, SequenceForm
+from counterplay_engine.games.sequence_form.rows import RowStack
 from counterplay_engine.kernel import Floats
 from counterplay_engine.named_arrays import Arrays
 from counterplay_engine.training.oracles.base import Expansions, Oracle
+
+
+_LARGE = 1_000_000  # additions in a pass over the game; past this, candidates are kept sparse
 
 
 def _uniform(form: SequenceForm) -> Profile:
@@ -32,10 +37,26 @@ def _first_actions(form: SequenceForm) -> Profile:
 FIRST_MEMBERS: dict[str, Callable[[SequenceForm], Profile]] = {"uniform": _uniform, "first": _first_actions}
 
 
+class _Candidates(Sequence[Profile]):
+    """Pure plans, kept sparse: in a native game, a round's would otherwise take gigabytes."""
+
+    def __init__(self, form: SequenceForm, members: Iterable[Profile]) -> None:
+        self.plans = [RowStack(treeplex.sequences) for treeplex in form.treeplexes]
+        for member in members:
+            for stack, plan in zip(self.plans, member, strict=True):
+                stack.push(plan)
+
+    def __len__(self) -> int:
+        return len(self.plans[0])
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.plans[0][index], self.plans[1][index]
+
+
 class _ExactExpansions(Expansions[Profile]):
     def __init__(self, population: Population, candidates: Sequence[Profile]) -> None:
         self._population, self._candidates = population, candidates
-        self._best = [population.best_addition(seat, [plans[seat] for plans in candidates]) for seat in SEATS]
+        self._best = [population.best_addition(seat, (plans[seat] for plans in candidates)) for seat in SEATS]
 
     def estimates(self, seat: int) -> None:
         return None
@@ -76,11 +97,16 @@ class ExactOracle(Oracle[Profile]):
 
     def _response(self, seat: int, mixtures: Profile) -> Floats:
         gradient = self._population.hulls[1 - seat].gradients.mix(mixtures[1 - seat])
-        return best_response(self._form.treeplexes[seat], gradient + self._trembles[seat])
+        gradient += self._trembles[seat]
+        return best_response(self._form.treeplexes[seat], gradient)
 
     def respond(self, mixtures: Profile, rng: np.random.Generator) -> Profile:
         self.steps += 1
         return self._response(0, mixtures), self._response(1, mixtures)
+
+    def respond_to_each(self, pool: Sequence[Profile], rng: np.random.Generator) -> Sequence[Profile]:
+        responses = (self.respond(mixtures, rng) for mixtures in pool)
+        return _Candidates(self._form, responses) if self._form.size > _LARGE else list(responses)
 
     def least_exploitable(self) -> Profile:
         return self._population.measure().mixtures
