@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from counterplay_api.vectors import Vector
 from counterplay_services.errors import translated
 from counterplay_services.scheduler import Scheduler
 from counterplay_services.servicers import SERVICERS
@@ -48,11 +49,16 @@ class Embedded:
         with translated():
             yield from self.call(service, method, request)
 
-    def judge_here(self, request: Any, ask: Any) -> Any:
+    def refer(self, vector: Vector, lasting: bool) -> str:
+        vectors = self._scheduler.game_store.vectors
+        with translated():
+            return vectors.put(vector) if lasting else vectors.lend(vector)
+
+    def measure_here(self, request: Any, function: Any, batched: bool) -> Any:
         from counterplay_services.solver import python_policies
 
         with translated():
-            return python_policies.judge(request, ask, self._scheduler.game_store)
+            return python_policies.measure_function(request, function, batched, self._scheduler.game_store)
 
     def close(self) -> None:
         if self._threads:

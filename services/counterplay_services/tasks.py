@@ -82,4 +82,10 @@ KINDS = {
 
 
 def preparer(game_store: GameStore) -> Prepare:
-    return lambda kind, request: KINDS[kind].prepare(request, game_store)
+    """For a worker, whose callers are remote, and may bring a result's policy to a later call."""
+
+    def prepare(kind: str, request: Any) -> Work:
+        work = KINDS[kind].prepare(request, game_store)
+        return work._replace(run=lambda context: game_store.vectors.keep_policy_of(work.run(context)))
+
+    return prepare

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from counterplay_api import progress
 from counterplay_api.v1.results_pb2 import Point, Result
 from counterplay_engine.clock import Clock
 from counterplay_engine.named_arrays import Arrays
@@ -12,10 +13,10 @@ from counterplay_services.storage.games import GameStore
 
 
 class Context:
-    """What work can use while it runs. This one, for work that is answered at once, reports and saves nothing."""
+    """What work can use while it runs. This one, for work whose caller waits, only logs its progress."""
 
     def clock(self, limit: float = math.inf) -> Clock:
-        return Clock(limit)
+        return Clock(limit, progress.Reporter() if progress.is_wanted() else None)
 
     def retitle(self, title: str) -> None:
         pass

@@ -93,7 +93,7 @@ def test_a_portfolios_exports_load_back(local, tmp_path, kind, player):
     wanted = local.evaluate(game, found.strategies, player=player).cost
     for name, write in {"p.csv": found.to_csv, "p.json": found.to_json, "p.saved": found.save}.items():
         write(tmp_path / name)
-        again = local.evaluate(game, tmp_path / name, player=player)
+        again = local.evaluate(game, tmp_path / name)
         assert (again.player, again.cost) == (player, pytest.approx(wanted)), name
         with pytest.raises(counterplay.InvalidInput, match="this is a result"):
             local.solve(tmp_path / name)

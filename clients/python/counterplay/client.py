@@ -13,24 +13,27 @@ from counterplay import sources
 from counterplay.games import Game
 from counterplay.jobs import Job
 from counterplay.policies import encoding as policies
+from counterplay.policies.batched import BatchedPolicy
 from counterplay.policies.networks import Mixture
 from counterplay.presentation.output import Presentable
 from counterplay.results.decoding import decode, load
 from counterplay.results.equilibrium import Equilibrium
-from counterplay.results.exploitability import Estimate, Exploitability
+from counterplay.results.exploitability import Exploitability, as_number
 from counterplay.results.population import Population
 from counterplay.results.portfolio import Evaluation, Portfolio
 from counterplay.results.study import Study
 from counterplay.transport import local
 from counterplay.transport.protocol import Transport
-from counterplay_api import arrays
+from counterplay_api import arrays, progress
 from counterplay_api import options as api_options
 from counterplay_api.errors import Error, InvalidInput, NotFound
 from counterplay_api.options import fill
 from counterplay_api.v1 import games_pb2, jobs_pb2, portfolios_pb2, solver_pb2, training_pb2
+from counterplay_api.vectors import Vector
 
 # A 2-D array or a pair of them, a DataFrame, a file's path, a game string, an OpenSpiel game, or a Game.
 Source = Any
+_TAKE_POLICIES = ("search", "population", "population_mixtures")
 _STREAMED = ("LoadGame", "Measure", "Evaluate", "Construct", "Train")
 
 
@@ -46,6 +49,24 @@ def _is_array(source: Source) -> bool:
 def _opened(value: Any) -> Any:
     """The result in a saved file, or any other value as it is."""
     return load(os.path.expanduser(value)) if sources.is_saved_result(value) else value
+
+
+def _played_by(game: Game, policy: Any) -> Any:
+    """A result's own policy, or any other policy as it is."""
+    if isinstance(policy, Population) and policy.policy is None:
+        return policy.to_openspiel()  # a mixture of networks, which the services check against the game
+    if isinstance(policy, Equilibrium | Population):
+        if not policy.game.is_like(game):
+            raise InvalidInput(
+                f"this result is from {policy.game.name}, which is not the {game.name} given here"
+            )
+        return policy.strategies if isinstance(policy, Equilibrium) else policy.policy
+    if isinstance(policy, Presentable):
+        raise InvalidInput(
+            f"this result's kind is {type(policy).__name__}, which has no policy for both seats; give an "
+            "Equilibrium or a Population"
+        )
+    return policy
 
 
 def _for_game(game: Game, members: Any, same_payoffs: bool = False) -> Any:
@@ -83,7 +104,8 @@ def _weights(mixture: Mixture, options: Mapping[str, Any]) -> list[Any]:
 def _put_population(request: portfolios_pb2.ConstructRequest, game: Game, population: Any) -> None:
     """Send each form of it that there is. The services choose between its policies and its payoff table."""
     population = _for_game(game, population, same_payoffs=game.kind != "tree")
-    if game.kind == "tree":
+    # A native game's policies are large, so they go only to a method that is known to read them.
+    if game.kind == "tree" or (game.kind == "native" and request.options.method in _TAKE_POLICIES):
         seat = 0 if request.options.player == 1 else 1
         arrays.put(request.population, policies.vectors(game, population, seat, "the population"))
     elif not isinstance(population, Population):
@@ -126,6 +148,9 @@ class Client:
             # Nobody else knows of this job, so it goes when the wait ends, however that is.
             job: Job[Any] = Job(self._transport, outcome.job)
             try:
+                report = progress.Reporter()
+                for update in job.watch() if progress.is_wanted() else ():
+                    report(update.done, update.note)
                 result = job.result_message()
             finally:
                 with contextlib.suppress(Error):
@@ -236,26 +261,31 @@ class Client:
         self, game: Source, policy: Any, *, wait: Literal[False], **options: Any
     ) -> Job[Exploitability]: ...
     def exploitability(self, game: Source, policy: Any, *, wait: Any = True, **options: Any) -> Any:
-        """NashConv / 2 of two vectors, an OpenSpiel policy or "uniform". In a large game it is an estimate."""
-        game = self._laid_out(game, options)
+        """NashConv / 2 of two vectors, a Network, a BatchedPolicy, an OpenSpiel policy, a result or "uniform".
+
+        In a large game it is an estimate. The number's `details` say how it was found.
+        """
+        game = self.game(self._laid_out(game, options))
+        policy = _played_by(game, _opened(policy))
         members, mixture = [policy], getattr(policy, "mixture", None)
         if isinstance(mixture, Mixture):
             members, options["mixtures"] = list(mixture.networks), _weights(mixture, options)
-        elif policies.is_code(policy) and (game := self.game(game)).kind == "large":
-            return self._judge_here(game, policy, wait, options)
+        elif isinstance(policy, BatchedPolicy) or policies.needs_judge(game, policy):
+            return as_number(self._measure_here(game, policy, wait, options))
         measured = self.population_exploitability(game, members, wait=wait, **options)
-        if not wait:
-            return measured
-        return measured.value if measured.kind == "exact" else Estimate.of(measured)
+        return as_number(measured) if wait else measured
 
-    def _judge_here(self, game: Game, policy: Any, wait: bool, options: dict[str, Any]) -> Estimate:
-        from counterplay.policies import openspiel
-
+    def _measure_here(self, game: Game, policy: Any, wait: bool, options: dict[str, Any]) -> Exploitability:
         if not wait:
-            raise InvalidInput("a Python policy is judged in this thread, not as a job; drop wait=False")
+            raise InvalidInput("a Python policy is measured in this thread, not as a job; drop wait=False")
         request = fill(solver_pb2.MeasureRequest(game=game.message.ref), options)
-        result = self._transport.judge_here(request, openspiel.asker(game, policy))
-        return Estimate.of(Exploitability.of(result.exploitability))
+        if isinstance(policy, BatchedPolicy):
+            result = self._transport.measure_here(request, policy.function, batched=True)
+        else:
+            from counterplay.policies import openspiel
+
+            result = self._transport.measure_here(request, openspiel.asker(game, policy), batched=False)
+        return Exploitability.of(result.exploitability)
 
     @overload
     def population_exploitability(
@@ -275,7 +305,15 @@ class Client:
         loaded = self.game(self._laid_out(game, options))
         request, members = fill(solver_pb2.MeasureRequest(), options), _for_game(loaded, members)
         self._set_game(request, loaded)
-        policies.put_members(request.members, loaded, members)
+        referred: list[
+            Vector
+        ] = []  # embedded services read them where they lie, so they must outlive the call
+
+        def refer(vector: Vector) -> str:
+            referred.append(vector)
+            return self._transport.refer(vector, lasting=not wait)
+
+        policies.put_members(request.members, loaded, members, refer)
         if mixtures is not None:
             pair = sources.numbers(mixtures, "the pair of mixtures")
             if pair.ndim != 2 or len(pair) != 2:

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from counterplay.sources import Floats
+from counterplay.transport import local
 from counterplay.transport.protocol import Transport
 from counterplay_api import arrays
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1 import results_pb2
-from counterplay_api.v1.games_pb2 import DescribeGameRequest, GameDetails
+from counterplay_api.v1.games_pb2 import DescribeGameRequest, FindInfosetsRequest, GameDetails
 
 
 class Infoset(NamedTuple):
@@ -21,6 +22,10 @@ class Infoset(NamedTuple):
     parent: int  # the position in the policy of the player's previous action, or -1
     actions: tuple[int, ...]  # OpenSpiel's ids
     history: tuple[int, ...]  # the OpenSpiel actions that lead to one of its states
+
+    def label(self, action: int) -> str:
+        """A name for the entry of the policy vector at `start + action`."""
+        return f"{self.name}: {self.labels[action]}" if self.name else self.labels[action]
 
 
 class Game:
@@ -42,7 +47,7 @@ class Game:
 
     @property
     def kind(self) -> str:
-        """One of "matrix", "tree", and "large" for a tree that is too large to compile."""
+        """One of "matrix", "tree", "native" and "large". The last two are trees too large to compile."""
         return self.message.kind
 
     @property
@@ -54,6 +59,8 @@ class Game:
     def details(self) -> GameDetails:
         if self._details is None and self.message.ref.HasField("matrix"):
             self._details = GameDetails(payoffs=self.message.ref.matrix.payoffs)
+        if self.kind == "native":
+            return GameDetails()
         if self._details is None:
             assert self.transport
             request = DescribeGameRequest(game=self.message.ref)
@@ -73,6 +80,11 @@ class Game:
     def infosets(self) -> tuple[list[Infoset], list[Infoset]]:
         """Each player's information sets, in the order of the policy vector. A matrix game has one each."""
         seats: tuple[list[Infoset], list[Infoset]] = [], []
+        if self.kind == "native":
+            raise LimitExceeded(
+                f"{self.name} has too many information sets to list; ask for one with game.infoset(seat, name), "
+                "and keep a result with save"
+            )
         if self.kind == "matrix":
             for seat, names in enumerate((self.message.row_labels, self.message.column_labels)):
                 ids = range(self.actions[seat])
@@ -87,15 +99,36 @@ class Game:
             earlier.append(Infoset(i.name, start, tuple(i.labels), i.parent, tuple(actions), tuple(history)))
         return seats
 
+    def infoset(self, seat: int, key: str | int) -> Infoset:
+        """The information set of seat 0 or 1 that has this name, or this position of the policy vector."""
+        if seat not in (0, 1):
+            raise InvalidInput(f"a seat is 0 or 1, not {seat!r}")
+        if self.kind == "native":
+            return self._native_infoset(seat, key)
+        for infoset in self.infosets[seat]:
+            if key == infoset.name or key in range(infoset.start, infoset.start + len(infoset.labels)):
+                return infoset
+        raise InvalidInput(f"player {seat + 1} of {self.name} has no information set for {key!r}")
+
+    def _native_infoset(self, seat: int, key: str | int) -> Infoset:
+        request = FindInfosetsRequest(game=self.name, player=seat + 1)
+        if isinstance(key, str):
+            request.names.append(key)
+        else:
+            request.positions.append(key)
+        (i,) = (self.transport or self._own_services).call("games", "FindInfosets", request).infosets
+        return Infoset(i.name, i.start, tuple(i.labels), i.parent, tuple(i.actions), tuple(i.history))
+
+    @cached_property
+    def _own_services(self) -> Transport:
+        """For a native game from a file. Naming its sets reads and writes nothing in the data folder."""
+        return local.embedded(local.data_folder())
+
     @cached_property
     def labels(self) -> tuple[list[str], list[str]]:
         """A name for each entry of each player's policy vector."""
         first, second = (
-            [
-                f"{infoset.name}: {label}" if infoset.name else label
-                for infoset in seat
-                for label in infoset.labels
-            ]
+            [infoset.label(action) for infoset in seat for action in range(len(infoset.labels))]
             for seat in self.infosets
         )
         return first, second
@@ -104,7 +137,7 @@ class Game:
         """Whether policies of the other game are policies of this one, though the payoffs may differ."""
         if (self.kind, self.actions) != (other.kind, other.actions):
             return False
-        if self.kind == "large":
+        if self.kind in ("native", "large"):
             return self.name.partition("(")[0] == other.name.partition("(")[0]
         if self.kind == "matrix" and not (self.message.row_labels and other.message.row_labels):
             return True

@@ -3,6 +3,7 @@
 from counterplay.client import Client, connect
 from counterplay.games import Game, Infoset
 from counterplay.jobs import Job, Progress
+from counterplay.policies.batched import BatchedPolicy
 from counterplay.policies.networks import Network
 from counterplay.reports import report
 from counterplay.results.decoding import load
@@ -27,6 +28,7 @@ from counterplay_api.errors import (
 )
 
 __all__ = [
+    "BatchedPolicy",
     "Client",
     "ComputationFailed",
     "CostPoint",

@@ -73,17 +73,37 @@ class Networks(_message.Message):
     projection: Array
     def __init__(self, w1: _Optional[_Union[Array, _Mapping]] = ..., b1: _Optional[_Union[Array, _Mapping]] = ..., w2: _Optional[_Union[Array, _Mapping]] = ..., b2: _Optional[_Union[Array, _Mapping]] = ..., w3: _Optional[_Union[Array, _Mapping]] = ..., b3: _Optional[_Union[Array, _Mapping]] = ..., architecture: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., tensors: _Optional[_Iterable[str]] = ..., projection: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
+class Vector(_message.Message):
+    __slots__ = ("values", "positions", "id")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    positions: Array
+    id: str
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ..., positions: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ...) -> None: ...
+
+class Table(_message.Message):
+    __slots__ = ("first", "second")
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    first: Vector
+    second: Vector
+    def __init__(self, first: _Optional[_Union[Vector, _Mapping]] = ..., second: _Optional[_Union[Vector, _Mapping]] = ...) -> None: ...
+
 class Members(_message.Message):
-    __slots__ = ("policies", "uniform", "networks", "unlike_networks")
+    __slots__ = ("policies", "uniform", "networks", "unlike_networks", "tables")
     POLICIES_FIELD_NUMBER: _ClassVar[int]
     UNIFORM_FIELD_NUMBER: _ClassVar[int]
     NETWORKS_FIELD_NUMBER: _ClassVar[int]
     UNLIKE_NETWORKS_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
     policies: Pair
     uniform: _containers.RepeatedScalarFieldContainer[int]
     networks: Networks
     unlike_networks: _containers.RepeatedCompositeFieldContainer[Networks]
-    def __init__(self, policies: _Optional[_Union[Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., networks: _Optional[_Union[Networks, _Mapping]] = ..., unlike_networks: _Optional[_Iterable[_Union[Networks, _Mapping]]] = ...) -> None: ...
+    tables: _containers.RepeatedCompositeFieldContainer[Table]
+    def __init__(self, policies: _Optional[_Union[Pair, _Mapping]] = ..., uniform: _Optional[_Iterable[int]] = ..., networks: _Optional[_Union[Networks, _Mapping]] = ..., unlike_networks: _Optional[_Iterable[_Union[Networks, _Mapping]]] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ...) -> None: ...
 
 class Matrix(_message.Message):
     __slots__ = ("payoffs", "row_labels", "column_labels", "name")

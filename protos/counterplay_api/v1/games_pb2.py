@@ -26,7 +26,7 @@ from counterplay_api.v1 import common_pb2 as counterplay__api_dot_v1_dot_common_
 from counterplay_api.v1 import jobs_pb2 as counterplay__api_dot_v1_dot_jobs__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterplay_api/v1/games.proto\x12\x12\x63ounterplay_api.v1\x1a\x1f\x63ounterplay_api/v1/common.proto\x1a\x1d\x63ounterplay_api/v1/jobs.proto\"\x94\x02\n\x0fLoadGameRequest\x12\x32\n\nsubmission\x18\x01 \x01(\x0b\x32\x1e.counterplay_api.v1.Submission\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12,\n\x06matrix\x18\x03 \x01(\x0b\x32\x1a.counterplay_api.v1.MatrixH\x00\x12(\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x18.counterplay_api.v1.FileH\x00\x12*\n\x05\x66rame\x18\x05 \x01(\x0b\x32\x19.counterplay_api.v1.FrameH\x00\x12/\n\x06layout\x18\x06 \x01(\x0b\x32\x1f.counterplay_api.v1.TableLayoutB\x08\n\x06source\"\xf8\x02\n\x0bTableLayout\x12\\\n\x06header\x18\x01 \x01(\x08\x42G\x8a\xb5\x18\x43\nAwhether the game\'s table starts with a row that names its columnsH\x00\x88\x01\x01\x12V\n\x06labels\x18\x02 \x01(\x08\x42\x41\x8a\xb5\x18=\n;whether the first column of the game\'s table names its rowsH\x01\x88\x01\x01\x12\x91\x01\n\x06payoff\x18\x03 \x01(\tB|\x8a\xb5\x18x\nvin a long form, the heading or number of the column of payoffs; or all, for a matrix in which every number is a payoffH\x02\x88\x01\x01\x42\t\n\x07_headerB\t\n\x07_labelsB\t\n\x07_payoff\"{\n\x05\x46rame\x12&\n\x03\x63sv\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12)\n\x06values\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x10\n\x08headings\x18\x03 \x03(\t\x12\r\n\x05index\x18\x04 \x03(\t\"@\n\x13\x44\x65scribeGameRequest\x12)\n\x04game\x18\x01 \x01(\x0b\x32\x1b.counterplay_api.v1.GameRef\"i\n\x07Infoset\x12\x0e\n\x06player\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x0e\n\x06parent\x18\x04 \x01(\x03\x12\x0f\n\x07\x61\x63tions\x18\x05 \x03(\x03\x12\x0f\n\x07history\x18\x06 \x03(\x03\"h\n\x0bGameDetails\x12*\n\x07payoffs\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12-\n\x08infosets\x18\x02 \x03(\x0b\x32\x1b.counterplay_api.v1.Infoset\"\x12\n\x10ListGamesRequest\".\n\tNamedGame\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\"A\n\x11ListGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.counterplay_api.v1.NamedGame2\x94\x02\n\x0cGamesService\x12N\n\x08LoadGame\x12#.counterplay_api.v1.LoadGameRequest\x1a\x1b.counterplay_api.v1.Outcome(\x01\x12Z\n\x0c\x44\x65scribeGame\x12\'.counterplay_api.v1.DescribeGameRequest\x1a\x1f.counterplay_api.v1.GameDetails0\x01\x12X\n\tListGames\x12$.counterplay_api.v1.ListGamesRequest\x1a%.counterplay_api.v1.ListGamesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterplay_api/v1/games.proto\x12\x12\x63ounterplay_api.v1\x1a\x1f\x63ounterplay_api/v1/common.proto\x1a\x1d\x63ounterplay_api/v1/jobs.proto\"\x94\x02\n\x0fLoadGameRequest\x12\x32\n\nsubmission\x18\x01 \x01(\x0b\x32\x1e.counterplay_api.v1.Submission\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12,\n\x06matrix\x18\x03 \x01(\x0b\x32\x1a.counterplay_api.v1.MatrixH\x00\x12(\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x18.counterplay_api.v1.FileH\x00\x12*\n\x05\x66rame\x18\x05 \x01(\x0b\x32\x19.counterplay_api.v1.FrameH\x00\x12/\n\x06layout\x18\x06 \x01(\x0b\x32\x1f.counterplay_api.v1.TableLayoutB\x08\n\x06source\"\xf8\x02\n\x0bTableLayout\x12\\\n\x06header\x18\x01 \x01(\x08\x42G\x8a\xb5\x18\x43\nAwhether the game\'s table starts with a row that names its columnsH\x00\x88\x01\x01\x12V\n\x06labels\x18\x02 \x01(\x08\x42\x41\x8a\xb5\x18=\n;whether the first column of the game\'s table names its rowsH\x01\x88\x01\x01\x12\x91\x01\n\x06payoff\x18\x03 \x01(\tB|\x8a\xb5\x18x\nvin a long form, the heading or number of the column of payoffs; or all, for a matrix in which every number is a payoffH\x02\x88\x01\x01\x42\t\n\x07_headerB\t\n\x07_labelsB\t\n\x07_payoff\"{\n\x05\x46rame\x12&\n\x03\x63sv\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12)\n\x06values\x18\x02 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12\x10\n\x08headings\x18\x03 \x03(\t\x12\r\n\x05index\x18\x04 \x03(\t\"@\n\x13\x44\x65scribeGameRequest\x12)\n\x04game\x18\x01 \x01(\x0b\x32\x1b.counterplay_api.v1.GameRef\"U\n\x13\x46indInfosetsRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\x05\x12\r\n\x05names\x18\x03 \x03(\t\x12\x11\n\tpositions\x18\x04 \x03(\x03\"x\n\x07Infoset\x12\x0e\n\x06player\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x0e\n\x06parent\x18\x04 \x01(\x03\x12\x0f\n\x07\x61\x63tions\x18\x05 \x03(\x03\x12\x0f\n\x07history\x18\x06 \x03(\x03\x12\r\n\x05start\x18\x07 \x01(\x03\"h\n\x0bGameDetails\x12*\n\x07payoffs\x18\x01 \x01(\x0b\x32\x19.counterplay_api.v1.Array\x12-\n\x08infosets\x18\x02 \x03(\x0b\x32\x1b.counterplay_api.v1.Infoset\"\x12\n\x10ListGamesRequest\".\n\tNamedGame\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\"A\n\x11ListGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.counterplay_api.v1.NamedGame2\xee\x02\n\x0cGamesService\x12N\n\x08LoadGame\x12#.counterplay_api.v1.LoadGameRequest\x1a\x1b.counterplay_api.v1.Outcome(\x01\x12Z\n\x0c\x44\x65scribeGame\x12\'.counterplay_api.v1.DescribeGameRequest\x1a\x1f.counterplay_api.v1.GameDetails0\x01\x12X\n\x0c\x46indInfosets\x12\'.counterplay_api.v1.FindInfosetsRequest\x1a\x1f.counterplay_api.v1.GameDetails\x12X\n\tListGames\x12$.counterplay_api.v1.ListGamesRequest\x1a%.counterplay_api.v1.ListGamesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,16 +47,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FRAME']._serialized_end=899
   _globals['_DESCRIBEGAMEREQUEST']._serialized_start=901
   _globals['_DESCRIBEGAMEREQUEST']._serialized_end=965
-  _globals['_INFOSET']._serialized_start=967
-  _globals['_INFOSET']._serialized_end=1072
-  _globals['_GAMEDETAILS']._serialized_start=1074
-  _globals['_GAMEDETAILS']._serialized_end=1178
-  _globals['_LISTGAMESREQUEST']._serialized_start=1180
-  _globals['_LISTGAMESREQUEST']._serialized_end=1198
-  _globals['_NAMEDGAME']._serialized_start=1200
-  _globals['_NAMEDGAME']._serialized_end=1246
-  _globals['_LISTGAMESRESPONSE']._serialized_start=1248
-  _globals['_LISTGAMESRESPONSE']._serialized_end=1313
-  _globals['_GAMESSERVICE']._serialized_start=1316
-  _globals['_GAMESSERVICE']._serialized_end=1592
+  _globals['_FINDINFOSETSREQUEST']._serialized_start=967
+  _globals['_FINDINFOSETSREQUEST']._serialized_end=1052
+  _globals['_INFOSET']._serialized_start=1054
+  _globals['_INFOSET']._serialized_end=1174
+  _globals['_GAMEDETAILS']._serialized_start=1176
+  _globals['_GAMEDETAILS']._serialized_end=1280
+  _globals['_LISTGAMESREQUEST']._serialized_start=1282
+  _globals['_LISTGAMESREQUEST']._serialized_end=1300
+  _globals['_NAMEDGAME']._serialized_start=1302
+  _globals['_NAMEDGAME']._serialized_end=1348
+  _globals['_LISTGAMESRESPONSE']._serialized_start=1350
+  _globals['_LISTGAMESRESPONSE']._serialized_end=1415
+  _globals['_GAMESSERVICE']._serialized_start=1418
+  _globals['_GAMESSERVICE']._serialized_end=1784
 # @@protoc_insertion_point(module_scope)

@@ -52,21 +52,35 @@ class DescribeGameRequest(_message.Message):
     game: _common_pb2.GameRef
     def __init__(self, game: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ...) -> None: ...
 
+class FindInfosetsRequest(_message.Message):
+    __slots__ = ("game", "player", "names", "positions")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    game: str
+    player: int
+    names: _containers.RepeatedScalarFieldContainer[str]
+    positions: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, game: _Optional[str] = ..., player: _Optional[int] = ..., names: _Optional[_Iterable[str]] = ..., positions: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class Infoset(_message.Message):
-    __slots__ = ("player", "name", "labels", "parent", "actions", "history")
+    __slots__ = ("player", "name", "labels", "parent", "actions", "history", "start")
     PLAYER_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     PARENT_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
     player: int
     name: str
     labels: _containers.RepeatedScalarFieldContainer[str]
     parent: int
     actions: _containers.RepeatedScalarFieldContainer[int]
     history: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, player: _Optional[int] = ..., name: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., parent: _Optional[int] = ..., actions: _Optional[_Iterable[int]] = ..., history: _Optional[_Iterable[int]] = ...) -> None: ...
+    start: int
+    def __init__(self, player: _Optional[int] = ..., name: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., parent: _Optional[int] = ..., actions: _Optional[_Iterable[int]] = ..., history: _Optional[_Iterable[int]] = ..., start: _Optional[int] = ...) -> None: ...
 
 class GameDetails(_message.Message):
     __slots__ = ("payoffs", "infosets")

@@ -46,6 +46,11 @@ class GamesServiceStub:
                 request_serializer=counterplay__api_dot_v1_dot_games__pb2.DescribeGameRequest.SerializeToString,
                 response_deserializer=counterplay__api_dot_v1_dot_games__pb2.GameDetails.FromString,
                 _registered_method=True)
+        self.FindInfosets = channel.unary_unary(
+                '/counterplay_api.v1.GamesService/FindInfosets',
+                request_serializer=counterplay__api_dot_v1_dot_games__pb2.FindInfosetsRequest.SerializeToString,
+                response_deserializer=counterplay__api_dot_v1_dot_games__pb2.GameDetails.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/counterplay_api.v1.GamesService/ListGames',
                 request_serializer=counterplay__api_dot_v1_dot_games__pb2.ListGamesRequest.SerializeToString,
@@ -71,6 +76,13 @@ class GamesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindInfosets(self, request, context):
+        """Some information sets of a native game, which has too many to list.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListGames(self, request, context):
         """The generators and OpenSpiel games.
         """
@@ -89,6 +101,11 @@ def add_GamesServiceServicer_to_server(servicer, server):
             'DescribeGame': grpc.unary_stream_rpc_method_handler(
                     servicer.DescribeGame,
                     request_deserializer=counterplay__api_dot_v1_dot_games__pb2.DescribeGameRequest.FromString,
+                    response_serializer=counterplay__api_dot_v1_dot_games__pb2.GameDetails.SerializeToString,
+            ),
+            'FindInfosets': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindInfosets,
+                    request_deserializer=counterplay__api_dot_v1_dot_games__pb2.FindInfosetsRequest.FromString,
                     response_serializer=counterplay__api_dot_v1_dot_games__pb2.GameDetails.SerializeToString,
             ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
@@ -151,6 +168,33 @@ class GamesService:
             target,
             '/counterplay_api.v1.GamesService/DescribeGame',
             counterplay__api_dot_v1_dot_games__pb2.DescribeGameRequest.SerializeToString,
+            counterplay__api_dot_v1_dot_games__pb2.GameDetails.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindInfosets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterplay_api.v1.GamesService/FindInfosets',
+            counterplay__api_dot_v1_dot_games__pb2.FindInfosetsRequest.SerializeToString,
             counterplay__api_dot_v1_dot_games__pb2.GameDetails.FromString,
             options,
             channel_credentials,

@@ -26,7 +26,7 @@ class Game(_message.Message):
     def __init__(self, ref: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., name: _Optional[str] = ..., kind: _Optional[str] = ..., actions: _Optional[_Iterable[int]] = ..., row_labels: _Optional[_Iterable[str]] = ..., column_labels: _Optional[_Iterable[str]] = ..., openspiel: _Optional[bool] = ...) -> None: ...
 
 class Exploitability(_message.Message):
-    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps", "error_bound")
+    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps", "error_bound", "upper_bound", "lower_bound")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,8 @@ class Exploitability(_message.Message):
     JUDGE_FIELD_NUMBER: _ClassVar[int]
     JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
     ERROR_BOUND_FIELD_NUMBER: _ClassVar[int]
+    UPPER_BOUND_FIELD_NUMBER: _ClassVar[int]
+    LOWER_BOUND_FIELD_NUMBER: _ClassVar[int]
     value: float
     kind: str
     stderr: float
@@ -41,7 +43,9 @@ class Exploitability(_message.Message):
     judge: str
     judge_steps: int
     error_bound: float
-    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., error_bound: _Optional[float] = ...) -> None: ...
+    upper_bound: float
+    lower_bound: float
+    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., error_bound: _Optional[float] = ..., upper_bound: _Optional[float] = ..., lower_bound: _Optional[float] = ...) -> None: ...
 
 class Equilibrium(_message.Message):
     __slots__ = ("value", "strategies", "exploitability", "converged", "method", "iterations")
@@ -104,20 +108,22 @@ class Portfolio(_message.Message):
     def __init__(self, strategies: _Optional[_Union[_common_pb2.Array, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., lower_bound: _Optional[float] = ..., optimal: _Optional[bool] = ..., margin: _Optional[float] = ..., method: _Optional[str] = ..., curve: _Optional[_Iterable[_Union[CostPoint, _Mapping]]] = ...) -> None: ...
 
 class Point(_message.Message):
-    __slots__ = ("members", "steps", "seconds", "exploitability", "stderr", "judge_steps")
+    __slots__ = ("members", "steps", "seconds", "exploitability", "stderr", "judge_steps", "bound")
     MEMBERS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     EXPLOITABILITY_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
     JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
+    BOUND_FIELD_NUMBER: _ClassVar[int]
     members: int
     steps: int
     seconds: float
     exploitability: float
     stderr: float
     judge_steps: int
-    def __init__(self, members: _Optional[int] = ..., steps: _Optional[int] = ..., seconds: _Optional[float] = ..., exploitability: _Optional[float] = ..., stderr: _Optional[float] = ..., judge_steps: _Optional[int] = ...) -> None: ...
+    bound: str
+    def __init__(self, members: _Optional[int] = ..., steps: _Optional[int] = ..., seconds: _Optional[float] = ..., exploitability: _Optional[float] = ..., stderr: _Optional[float] = ..., judge_steps: _Optional[int] = ..., bound: _Optional[str] = ...) -> None: ...
 
 class Policies(_message.Message):
     __slots__ = ("start", "column", "value", "widths")

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from counterplay_api.v1 import common_pb2 as counterplay__api_dot_v1_dot_common__pb2
 from counterplay_api.v1 import jobs_pb2 as counterplay__api_dot_v1_dot_jobs__pb2
 from counterplay_api.v1 import solver_pb2 as counterplay__api_dot_v1_dot_solver__pb2
 
@@ -46,6 +47,16 @@ class SolverServiceStub:
                 request_serializer=counterplay__api_dot_v1_dot_solver__pb2.MeasureRequest.SerializeToString,
                 response_deserializer=counterplay__api_dot_v1_dot_jobs__pb2.Outcome.FromString,
                 _registered_method=True)
+        self.FindVector = channel.unary_unary(
+                '/counterplay_api.v1.SolverService/FindVector',
+                request_serializer=counterplay__api_dot_v1_dot_solver__pb2.FindVectorRequest.SerializeToString,
+                response_deserializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
+                _registered_method=True)
+        self.PutVector = channel.stream_unary(
+                '/counterplay_api.v1.SolverService/PutVector',
+                request_serializer=counterplay__api_dot_v1_dot_common__pb2.Vector.SerializeToString,
+                response_deserializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
+                _registered_method=True)
 
 
 class SolverServiceServicer:
@@ -66,6 +77,20 @@ class SolverServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindVector(self, request, context):
+        """Whether the services hold a policy vector. They hold the large ones of recent results and uploads.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutVector(self, request_iterator, context):
+        """Stores a policy vector for Measure to refer to. The request is a stream to merge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SolverServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -78,6 +103,16 @@ def add_SolverServiceServicer_to_server(servicer, server):
                     servicer.Measure,
                     request_deserializer=counterplay__api_dot_v1_dot_solver__pb2.MeasureRequest.FromString,
                     response_serializer=counterplay__api_dot_v1_dot_jobs__pb2.Outcome.SerializeToString,
+            ),
+            'FindVector': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindVector,
+                    request_deserializer=counterplay__api_dot_v1_dot_solver__pb2.FindVectorRequest.FromString,
+                    response_serializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.SerializeToString,
+            ),
+            'PutVector': grpc.stream_unary_rpc_method_handler(
+                    servicer.PutVector,
+                    request_deserializer=counterplay__api_dot_v1_dot_common__pb2.Vector.FromString,
+                    response_serializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -135,6 +170,60 @@ class SolverService:
             '/counterplay_api.v1.SolverService/Measure',
             counterplay__api_dot_v1_dot_solver__pb2.MeasureRequest.SerializeToString,
             counterplay__api_dot_v1_dot_jobs__pb2.Outcome.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindVector(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterplay_api.v1.SolverService/FindVector',
+            counterplay__api_dot_v1_dot_solver__pb2.FindVectorRequest.SerializeToString,
+            counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutVector(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/counterplay_api.v1.SolverService/PutVector',
+            counterplay__api_dot_v1_dot_common__pb2.Vector.SerializeToString,
+            counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
             options,
             channel_credentials,
             insecure,

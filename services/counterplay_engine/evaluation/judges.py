@@ -13,6 +13,7 @@ class Judge(NamedTuple):
     ppo: PpoConfig = PpoConfig(soap=False)  # a fixed yardstick, whatever training comes to use
 
 
+EXACT = "exact"  # in place of a judge's name, this asks for no estimate
 STANDARD = Judge("standard", 2_400_000)
 STRONG = Judge("strong", 24_000_000, warm=True, ppo=PpoConfig(soap=True))
 JUDGES = {judge.name: judge for judge in (STANDARD, STRONG)}

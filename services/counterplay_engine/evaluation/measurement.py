@@ -14,3 +14,13 @@ class Measurement(NamedTuple):
     judge_steps: int = 0
     error_bound: float = 0.0  # on an exact value, from the information sets that tabulating skipped
     responder: Policy | None = None  # in each seat, what wins the value from the other seat's mixture
+    # Where the value is a certified bound, one of these is the bound from the other side.
+    upper_bound: float | None = None  # on the exploitability of these mixtures
+    lower_bound: float | None = None  # on that of any mixtures; the value is then exactly that of these
+
+    @property
+    def bound(self) -> str:
+        """Which bound the value is, if it is a certified one."""
+        if self.upper_bound is not None:
+            return "lower_bound"
+        return "" if self.lower_bound is None else "upper_bound"

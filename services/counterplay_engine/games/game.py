@@ -51,7 +51,7 @@ class Game(abc.ABC):
     """A subclass lists its `views`, and overrides the members that give them."""
 
     name: str
-    kind: str  # what users are told: "matrix", "tree" or "large"
+    kind: str  # what users are told: "matrix", "tree", "native" or "large"
     views: frozenset[View]
     openspiel: bool  # whether OpenSpiel loads this game by its name
     # Whether its information sets fit one table, which a simulator can point into and a network fills quickly.
@@ -93,6 +93,10 @@ class Game(abc.ABC):
     def infosets(self) -> list[list[Infoset]]:
         """Each seat's information sets, in the order of its treeplex."""
         raise self.lacking(View.SEQUENCE_FORM)
+
+    def action_labels(self, seat: int) -> Sequence[str]:
+        """The name of the action at each entry of the seat's policy vector."""
+        return [label for infoset in self.infosets()[seat] for label in infoset.labels]
 
     def tabulate(
         self, probabilities: Probabilities, device: "torch.device", clock: Clock | None = None

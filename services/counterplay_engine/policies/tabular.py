@@ -1,6 +1,7 @@
 """Policies that are known as vectors, and so are measured exactly without torch."""
 
 import abc
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,23 @@ class TabularPolicy(_Table):
     @property
     def vectors(self) -> Profile:
         return self._vectors
+
+
+class StoredTable(_Table):
+    """A table that is read each time that it is tabulated, so that many large ones need not fit in memory."""
+
+    def __init__(self, game: Game, read: Callable[[], Profile]) -> None:
+        super().__init__(game)
+        self._read = read
+
+    @cached_property
+    def vectors(self) -> Profile:
+        return self._read()
+
+    def tabulate(
+        self, game: Game, device: "torch.device | None" = None, clock: Clock | None = None
+    ) -> Tabulation:
+        return Tabulation(self._read())
 
 
 class BestResponse(_Table):

@@ -28,7 +28,8 @@ class Compression(NamedTuple):
 def plan(game: Game, seat: int, request: Request) -> Request:
     """The request with its method named, which settles where it runs. One that could use no population is refused."""
     has_tree = game.has(View.SEQUENCE_FORM) and not game.has(View.MATRIX)
-    method = request.method or ("population_mixtures" if has_tree else "optimal")
+    # In a native game, each member's policy takes tens of megabytes, so the payoff table is the default.
+    method = request.method or ("population_mixtures" if game.has_infoset_table else "optimal")
     if has_tree and METHODS[method].takes_population:
         return checked(Problem.of(game, seat, Clock()), replace(request, method=method))
     if method not in MATRIX_METHODS:

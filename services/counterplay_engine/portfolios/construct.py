@@ -63,6 +63,11 @@ def checked(problem: Problem, request: Request) -> Request:
         method,
         MATRIX_METHODS if problem.is_matrix else TREE_METHODS,
     )
+    if METHODS[method].clusters and not gct.fits(problem):
+        raise LimitError(
+            f"{method} clusters many policies, and those of {problem.game.name} are too long; use search, "
+            "double_oracle or action_bias"
+        )
     k, actions = request.k or 0, problem.restricted.sequences - 1
     if problem.is_matrix and k > actions:
         raise InputError(f"k = {k}, but player {problem.seat + 1} has only {actions} actions")

@@ -4,9 +4,9 @@ The free player is always in the first seat here, and the restricted player in t
 (k, policy length), and all payoffs are normalised.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -32,16 +32,15 @@ class Problem:
     seat: int  # the restricted player's, in the original game
     scale: float  # the size of a normalised payoff in the game's units
     clock: Clock  # for solving the game
-    action_labels: Callable[[], list[str]] = field(repr=False)  # for each entry of a member's policy
+    action_labels: Callable[[], Sequence[str]] = field(repr=False)  # for each entry of a member's policy
     solve_seconds: float = SOLVE_SECONDS
 
     @classmethod
     def of(cls, game: Game, seat: int, clock: Clock, solve_seconds: float = SOLVE_SECONDS) -> "Problem":
-        def action_labels() -> list[str]:
-            return [label for infoset in game.infosets()[seat] for label in infoset.labels]
-
         form = game.form if seat == 1 else game.form.swapped()
-        return cls(game, form, seat, game.units.scale, clock, action_labels, solve_seconds)
+        return cls(
+            game, form, seat, game.units.scale, clock, partial(game.action_labels, seat), solve_seconds
+        )
 
     @property
     def is_matrix(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from counterplay_api import arrays, options
-from counterplay_api.errors import InvalidInput
+from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1 import results_pb2
 from counterplay_api.v1.common_pb2 import Members
 from counterplay_api.v1.portfolios_pb2 import ConstructRequest, EvaluateRequest, PortfolioOptions
@@ -101,6 +101,12 @@ def prepare_portfolio(request: ConstructRequest, game_store: GameStore) -> Work:
 
 
 def _trained_policies(population: results_pb2.Population, game: Game, seat: int) -> Floats:
+    count = population.payoffs.shape[0]
+    if not game.has_infoset_table and count * game.policy_lengths[seat] > construct.MAX_PROBABILITIES:
+        raise LimitExceeded(
+            f"{count} policies of {game.name} are past the limit of {construct.MAX_PROBABILITIES:,} "
+            "probabilities; compress the payoff table, with the method optimal"
+        )
     if not population.HasField("first_members"):
         return np.array(
             [pair[seat] for pair in members.as_vectors(Members(networks=population.networks), game)]
@@ -134,15 +140,13 @@ def prepare_compress(wanted: PortfolioOptions, game_store: GameStore) -> Work:
 
 
 def prepare_evaluate(request: EvaluateRequest, game_store: GameStore) -> Work:
-    options.settle(request)
-    game, player = game_store.get(request.game), request.player
+    game = game_store.get(request.game)
+    # A portfolio's own file may say whom it is for, so it is read before the player gets a default.
+    in_file = rows_in_file(request, game) if request.HasField("file") else None
+    player = options.settle(request).player
     problem = _problem(game, player, Clock())
     utility = evaluate.checked_utility(problem, request.utility)
-    rows = (
-        rows_in_file(request, game)
-        if request.HasField("file")
-        else np.atleast_2d(arrays.get(request.strategies))
-    )
+    rows = np.atleast_2d(arrays.get(request.strategies)) if in_file is None else in_file
     portfolio = _checked_rows(rows, game, player, "portfolio")
 
     def run(context: Context) -> Result:

@@ -1,10 +1,13 @@
 """Measuring the exploitability of policies and populations."""
 
+from functools import partial
+
 from counterplay_api import arrays, options
+from counterplay_api.errors import InvalidInput
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.solver_pb2 import MeasureRequest
 from counterplay_engine.evaluation import judges
-from counterplay_engine.evaluation.exploitability import Method, measure
+from counterplay_engine.evaluation.exploitability import Method, measure, most_drawn
 from counterplay_engine.games.game import View
 from counterplay_engine.games.sequence_form.checks import checked_policy
 from counterplay_engine.games.sequence_form.form import Profile
@@ -30,6 +33,10 @@ def _given_mixtures(request: MeasureRequest, size: int) -> Profile | None:
 def method_of(request: MeasureRequest) -> Method:
     """Refuses an unknown judge or device."""
     check_device(request.device)
+    if request.judge == judges.EXACT:
+        if request.judge_steps:
+            raise InvalidInput("the exact judge takes no steps; drop judge_steps, or choose a learned judge")
+        return Method(request.shared, exact=True)
     judge = None
     if request.judge or request.judge_steps:
         judge = judges.named(request.judge or judges.STANDARD.name, options.given(request, "judge_steps"))
@@ -39,12 +46,14 @@ def method_of(request: MeasureRequest) -> Method:
 def prepare_measure(request: MeasureRequest, game_store: GameStore) -> Work:
     options.settle(request)
     game, size, method = game_store.get(request.game), members.count(request.members), method_of(request)
-    judged, mixtures = method.judge_for(game, size) is not None, _given_mixtures(request, size)
+    mixtures = _given_mixtures(request, size)
+    judged = method.judge_for(game, size, most_drawn(size, mixtures)) is not None
     # Tables are checked at once. Networks wait for the worker, which is the one to load torch.
-    tables = [] if members.has_networks(request.members) else members.as_policies(request.members, game)
+    read = partial(members.as_policies, request.members, game, vectors=game_store.vectors)
+    tables = [] if members.has_networks(request.members) else read()
 
     def run(context: Context) -> Result:
-        policies = tables or members.as_policies(request.members, game, method.device if judged else "cpu")
+        policies = tables or read(method.device if judged else "cpu")
         result = Result()
         put_exploitability(
             result.exploitability, measure(game, policies, context.clock(), mixtures, method), game

@@ -4,13 +4,17 @@ from typing import TYPE_CHECKING
 
 from counterplay_api import arrays, migration, networks
 from counterplay_api.errors import InvalidInput, LimitExceeded
-from counterplay_api.v1.common_pb2 import Members, Networks
+from counterplay_api.v1 import common_pb2
+from counterplay_api.v1.common_pb2 import Members, Networks, Table
+from counterplay_api.vectors import Vector
 from counterplay_engine.games.game import Game, View
-from counterplay_engine.games.sequence_form.checks import checked_policy
+from counterplay_engine.games.sequence_form.checks import checked_policy, checked_sparse_policy
 from counterplay_engine.games.sequence_form.form import SEATS, Profile
+from counterplay_engine.kernel import Floats
 from counterplay_engine.learning.devices import choose_device
 from counterplay_engine.policies.base import Policy
-from counterplay_engine.policies.tabular import TabularPolicy, UniformPolicy
+from counterplay_engine.policies.tabular import StoredTable, TabularPolicy, UniformPolicy
+from counterplay_services.storage.vectors import VectorStore
 
 if TYPE_CHECKING:
     from counterplay_engine.policies.network import StoredNetworks
@@ -29,7 +33,7 @@ def count(given: Members) -> int:
     elif given.HasField("policies"):
         found = given.policies.first.shape[0] if given.policies.first.shape else 0
     else:
-        found = len(given.uniform) + sum(map(networks.count, given.unlike_networks))
+        found = len(given.uniform) + len(given.tables) + sum(map(networks.count, given.unlike_networks))
     if found <= 0:
         raise InvalidInput("the population is empty; give at least one member")
     if found > MAX_MEMBERS:
@@ -43,13 +47,33 @@ def _tables(given: Members, game: Game) -> list[Policy]:
         raise InvalidInput("the policies need one row for each member, for both players")
 
     def member(index: int) -> Policy:
-        whose = f"member {index}'s policy for player" if size > 1 else "the policy of player"
+        whose = _whose(index, size)
         first, second = (
             checked_policy(game.form.treeplexes[s], tables[s][index], f"{whose} {s + 1}") for s in SEATS
         )
         return TabularPolicy(game, (first, second))
 
     return [UniformPolicy() if index in uniform else member(index) for index in range(size)]
+
+
+def _table(message: Table, whose: str, game: Game, vectors: VectorStore | None) -> Policy:
+    """It is read and checked only when it is needed, as it may take hundreds of megabytes."""
+    game.require(View.SEQUENCE_FORM)
+
+    def read(given: common_pb2.Vector, seat: int) -> Floats:
+        if given.id and vectors is None:
+            raise InvalidInput("only Measure takes a policy vector by its id; send the values")
+        vector = vectors.get(given.id) if vectors and given.id else Vector.of(given)
+        treeplex, what = game.form.treeplexes[seat], f"{whose} {seat + 1}"
+        if vector.positions is None:
+            return checked_policy(treeplex, vector.values, what)
+        return checked_sparse_policy(treeplex, vector.positions, vector.values, what)
+
+    return StoredTable(game, lambda: (read(message.first, 0), read(message.second, 1)))
+
+
+def _whose(index: int, size: int) -> str:
+    return f"member {index}'s policy for player" if size > 1 else "the policy of player"
 
 
 def _networks(message: Networks, game: Game, device: str) -> list[Policy]:
@@ -64,13 +88,19 @@ def _networks(message: Networks, game: Game, device: str) -> list[Policy]:
     return stored.policies(game, choose_device(device))
 
 
-def as_policies(given: Members, game: Game, device: str = "cpu") -> list[Policy]:
+def as_policies(
+    given: Members, game: Game, device: str = "cpu", vectors: VectorStore | None = None
+) -> list[Policy]:
     size = count(given)
     if given.HasField("networks"):
         return _networks(given.networks, game, device)
     if given.HasField("policies"):
         return _tables(given, game)
     policies = [policy for group in given.unlike_networks for policy in _networks(group, game, device)]
+    others = sorted(set(range(size)) - set(given.uniform))
+    policies += [
+        _table(table, _whose(i, size), game, vectors) for i, table in zip(others, given.tables, strict=False)
+    ]
     for index in sorted(given.uniform):
         policies.insert(index, UniformPolicy())
     assert len(policies) == size

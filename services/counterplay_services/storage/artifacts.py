@@ -21,6 +21,10 @@ class Artifacts:
     def exists(self, key: str) -> bool:
         return bool(self._files.exists(self._path(key)))
 
+    def modified(self, key: str) -> float:
+        """The Unix time at which the file was written."""
+        return float(self._files.modified(self._path(key)).timestamp())
+
     def read(self, key: str) -> bytes:
         try:
             return envelope.unwrap(self._files.cat_file(self._path(key)), self._path(key))

@@ -11,6 +11,7 @@ from counterplay_engine.games import archive
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.matrix import MatrixGame
 from counterplay_services.storage.artifacts import Artifacts
+from counterplay_services.storage.vectors import VectorStore
 
 _CARRIED_CELLS = 32_768  # a matrix this small travels in each request, and is never stored
 
@@ -37,6 +38,7 @@ def describe(game: Game, ref: common_pb2.GameRef | None = None) -> results_pb2.G
 class GameStore:
     def __init__(self, artifacts: Artifacts) -> None:
         self._artifacts = artifacts
+        self.vectors = VectorStore(artifacts)  # policies in those games
         self._read = functools.lru_cache(maxsize=4)(self._read_artifact)
 
     def _read_artifact(self, game_id: str) -> Game:

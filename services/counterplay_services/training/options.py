@@ -105,7 +105,8 @@ def complete(request: TrainRequest, game: Game) -> None:
     check_names(request)
     reason = _needs_networks(request)
     if request.oracle == "auto":
-        request.oracle = "ppo" if reason or not game.has(View.SEQUENCE_FORM) else "exact"
+        is_compiled = game.has(View.MATRIX) or game.has_infoset_table
+        request.oracle = "exact" if is_compiled and not reason else "ppo"
     elif request.oracle == "exact" and is_new:
         # With auto, these only say how to estimate if the game turns out to need that.
         reason = reason or next((name for name in _ESTIMATION_OPTIONS if _is_changed(request, name)), None)

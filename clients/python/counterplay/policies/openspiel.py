@@ -14,6 +14,7 @@ from counterplay.policies.networks import Mixture
 from counterplay.sources import Floats
 from counterplay_api.errors import InvalidInput
 
+_REMEMBERED_SETS = 100_000
 _TINY = 1e-300  # keeps a belief defined after a move that no network makes
 
 
@@ -139,12 +140,44 @@ def asker(game: Game, policy: Any) -> Callable[[Any, int], dict[int, float]]:
     return _answers(policy, rules)
 
 
-class VectorPolicy(Policy):  # type: ignore[misc]
-    """Policy vectors as an OpenSpiel policy. It also plays the turn-based copy of a simultaneous game."""
+class TablePolicy(Policy):  # type: ignore[misc]
+    """Policy vectors as an OpenSpiel policy."""
 
     def __init__(self, game: Game, vectors: dict[int, Floats]) -> None:
         super().__init__(load(game), list(vectors))
-        self._vectors, self._matrix, self._infosets = vectors, game.kind == "matrix", game.infosets
+        self.source, self.vectors = game, vectors
+
+    def _find(self, state: Any, seat: int) -> Infoset:
+        raise NotImplementedError
+
+    def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
+        seat = state.current_player() if player_id is None else player_id
+        if seat not in self.vectors:
+            raise InvalidInput(
+                f"this policy plays for the OpenSpiel players {list(self.vectors)}, not {seat}"
+            )
+        infoset = self._find(state, seat)
+        probabilities = self.vectors[seat][infoset.start : infoset.start + len(infoset.actions)]
+        return dict(zip(infoset.actions, probabilities.tolist(), strict=True))
+
+
+class NativePolicy(TablePolicy):
+    """Asks the services where each information set lies, as it meets them."""
+
+    def __init__(self, game: Game, vectors: dict[int, Floats]) -> None:
+        super().__init__(game, vectors)
+        self._infoset = functools.lru_cache(_REMEMBERED_SETS)(game.infoset)
+
+    def _find(self, state: Any, seat: int) -> Infoset:
+        return self._infoset(seat, state.information_state_string(seat))
+
+
+class VectorPolicy(TablePolicy):
+    """In a game whose sets are listed. It also plays the turn-based copy of a simultaneous game."""
+
+    def __init__(self, game: Game, vectors: dict[int, Floats]) -> None:
+        super().__init__(game, vectors)
+        self._matrix, self._infosets = game.kind == "matrix", game.infosets
         self._by_path = [{(i.parent, i.name): i for i in seat} for seat in game.infosets]
         counts = [Counter(infoset.name for infoset in seat) for seat in game.infosets]
         self._by_name = [{i.name: i for i in game.infosets[s] if counts[s][i.name] == 1} for s in (0, 1)]
@@ -165,16 +198,6 @@ class VectorPolicy(Policy):  # type: ignore[misc]
                 infoset = self._by_path[seat][parent, self._name(copy, seat)]
                 parent = infoset.start + infoset.actions.index(move[seat])
         return self._by_path[seat][parent, self._name(copy, seat)]
-
-    def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
-        seat = state.current_player() if player_id is None else player_id
-        if seat not in self._vectors:
-            raise InvalidInput(
-                f"this policy plays for the OpenSpiel players {list(self._vectors)}, not {seat}"
-            )
-        infoset = self._find(state, seat)
-        probabilities = self._vectors[seat][infoset.start : infoset.start + len(infoset.actions)]
-        return dict(zip(infoset.actions, probabilities.tolist(), strict=True))
 
 
 class MixturePolicy(Policy):  # type: ignore[misc]

@@ -1,12 +1,10 @@
 """An equilibrium."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from counterplay.games import Game
-from counterplay.presentation.output import Row
-from counterplay.results.strategies import StrategyResult, as_policy, probability_rows
+from counterplay.results.strategies import Strategy, StrategyResult, as_policy
 from counterplay.sources import Floats
 from counterplay_api import arrays
 from counterplay_api.v1 import results_pb2
@@ -23,6 +21,8 @@ class Equilibrium(StrategyResult):
     seconds: float
     game: Game = field(repr=False)
     message: results_pb2.Result = field(repr=False)
+
+    _owners = "player"
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Equilibrium":
@@ -43,6 +43,12 @@ class Equilibrium(StrategyResult):
     def to_openspiel(self) -> Any:
         return as_policy(self.game, dict(enumerate(self.strategies)))
 
+    def to_bot(self, player_id: int, seed: int | None = None) -> Any:
+        """An OpenSpiel bot for seat 0 or 1."""
+        from counterplay.policies.bots import SamplingBot
+
+        return SamplingBot(player_id, seed, self.to_openspiel())
+
     def headline(self) -> str:
         verdict = (
             ""
@@ -52,7 +58,5 @@ class Equilibrium(StrategyResult):
         figures = f"value {self.value:.10g}, exploitability {self.exploitability:.3g}"
         return f"{self.game.name}: {figures} ({self.method}{verdict})"
 
-    def table(self) -> Iterator[Row]:
-        yield "player", "action", "probability"
-        for seat, strategy in enumerate(self.strategies):
-            yield from probability_rows(seat + 1, self.game.labels[seat], strategy)
+    def _strategies(self) -> list[Strategy]:
+        return [Strategy(seat + 1, seat, vector) for seat, vector in enumerate(self.strategies)]

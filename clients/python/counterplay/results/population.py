@@ -16,6 +16,7 @@ from counterplay.sources import Floats
 from counterplay_api import arrays, options
 from counterplay_api.errors import InvalidInput
 from counterplay_api.v1 import results_pb2
+from counterplay_api.vectors import Vector
 
 _SHOWN_POINTS = 5  # a printed curve has about this many, evenly spaced
 _LOG_FLOOR = 1e-6  # a curve that falls below this has reached 0, which a log scale cannot show
@@ -51,6 +52,10 @@ class _Seat:
         )
         self._widths = arrays.get(message.widths).astype(np.int64)
 
+    def sparse(self, member: int) -> Vector:
+        entries = slice(self.start[member], self.start[member + 1])
+        return Vector(self._value[entries], self._column[entries])
+
     def policy(self, member: int) -> Floats:
         entries, policy = slice(self.start[member], self.start[member + 1]), np.zeros(self._widths.sum())
         policy[self._column[entries]] = self._value[entries]
@@ -66,6 +71,9 @@ class Members(Sequence[tuple[Floats, Floats]]):
 
     def __len__(self) -> int:
         return len(self._seats[0].start) - 1
+
+    def sparse(self, member: int) -> tuple[Vector, Vector]:
+        return self._seats[0].sparse(member), self._seats[1].sparse(member)
 
     def __getitem__(self, index: Any) -> Any:
         chosen = range(len(self))[index]

@@ -1,13 +1,12 @@
 """Portfolios and their costs, in the game's own payoff units."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from counterplay.games import Game
 from counterplay.presentation import bounds, plots
 from counterplay.presentation.output import PathLike, Row, describe
-from counterplay.results.strategies import StrategyResult, as_policy, probability_rows
+from counterplay.results.strategies import Strategy, StrategyResult, as_policy
 from counterplay.sources import Floats
 from counterplay_api import arrays
 from counterplay_api.v1 import results_pb2
@@ -29,6 +28,8 @@ class Evaluation(StrategyResult):
     game: Game = field(repr=False)
     message: results_pb2.Result = field(repr=False)
 
+    _owners = "role"
+
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Evaluation":
         m = result.evaluation
@@ -39,10 +40,11 @@ class Evaluation(StrategyResult):
     def headline(self) -> str:
         return f"{self.game.name}: {_cost_phrase(self.cost, self.utility, self.kind)}"
 
-    def table(self) -> Iterator[Row]:
-        yield "role", "action", "probability"
-        yield from probability_rows("strategy", self.game.labels[2 - self.player], self.strategy)
-        yield from probability_rows("response", self.game.labels[self.player - 1], self.response)
+    def _strategies(self) -> list[Strategy]:
+        return [
+            Strategy("strategy", 2 - self.player, self.strategy),
+            Strategy("response", self.player - 1, self.response),
+        ]
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Portfolio(StrategyResult):
     seconds: float
     game: Game = field(repr=False)
     message: results_pb2.Result = field(repr=False)
+
+    _owners = "member"
 
     @classmethod
     def of(cls, result: results_pb2.Result, game: Game) -> "Portfolio":
@@ -127,10 +131,8 @@ class Portfolio(StrategyResult):
         cost = _cost_phrase(self.cost, self.utility, self.kind)
         return f"{self.game.name}: k = {len(self.strategies)} by {self.method}, {cost}{verdict}"
 
-    def table(self) -> Iterator[Row]:
-        yield "member", "action", "probability"
-        for index, member in enumerate(self.strategies, 1):
-            yield from probability_rows(index, self.labels, member)
+    def _strategies(self) -> list[Strategy]:
+        return [Strategy(index, self.player - 1, member) for index, member in enumerate(self.strategies, 1)]
 
     def curve_table(self) -> list[Row]:
         return [

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from counterplay_api.vectors import Vector
+
 
 class Transport(Protocol):
     max_inline_bytes: int  # a larger matrix is loaded first, and then named by its id
@@ -12,7 +14,10 @@ class Transport(Protocol):
 
     def stream(self, service: str, method: str, request: Any) -> Iterator[Any]: ...
 
-    def judge_here(self, request: Any, ask: Any) -> Any:
-        """The result of a MeasureRequest whose one member is the Python function `ask`."""
+    def refer(self, vector: Vector, lasting: bool) -> str:
+        """An id by which a request can name the vector. Unless `lasting`, it may hold only while that lives."""
+
+    def measure_here(self, request: Any, function: Any, batched: bool) -> Any:
+        """The result of a MeasureRequest whose one member is a function of a batch, or else of a state."""
 
     def close(self) -> None: ...

@@ -11,6 +11,9 @@ import grpc
 
 from counterplay_api import errors, streams
 from counterplay_api.bindings import BINDINGS
+from counterplay_api.v1 import common_pb2
+from counterplay_api.v1.solver_pb2 import FindVectorRequest
+from counterplay_api.vectors import Vector
 
 T = TypeVar("T")
 
@@ -111,9 +114,16 @@ class Remote:
         finally:
             rest.cancel()
 
-    def judge_here(self, request: Any, ask: Any) -> Any:
+    def refer(self, vector: Vector, lasting: bool) -> str:
+        held = self.call("solver", "FindVector", FindVectorRequest(id=vector.identify()))
+        if not held.id:
+            vector.put(message := common_pb2.Vector())
+            held = self.call("solver", "PutVector", message, streamed=True)
+        return str(held.id)
+
+    def measure_here(self, request: Any, function: Any, batched: bool) -> Any:
         raise errors.InvalidInput(
-            "a Python policy cannot be sent to the services; judge it with an embedded client, "
+            "a Python policy cannot be sent to the services; measure it with an embedded client, "
             "from counterplay.connect(), or bring it as a counterplay.Network"
         )
 

@@ -67,11 +67,12 @@ def simulator_without_tree(rules: Any, units: Units, device: "torch.device") -> 
     return game.new_simulator(device) if game else None
 
 
-def from_arrays(arrays: Arrays) -> NativeGame:
-    name = unpack_json(arrays["native"])["name"]
+def named(name: str) -> NativeGame:
     game = _by_name(name) if name.partition("(")[0] in NATIVE_GAMES else None
     if game is None:
-        raise InputError(
-            f"{name} was stored as a native game, which it is not in this version; load it again"
-        )
+        raise InputError(f"{name} is not a native game in this version; load it again")
     return game
+
+
+def from_arrays(arrays: Arrays) -> NativeGame:
+    return named(unpack_json(arrays["native"])["name"])

@@ -23,11 +23,13 @@ from counterplay_engine.named_arrays import Arrays, pack_json
 if TYPE_CHECKING:
     import torch
 
+_SETS_AT_ONCE = 65_536  # their observations take a few tens of megabytes
+
 
 class NativeGame(Game):
     """A game that is won or lost by 1. Its information sets are those of OpenSpiel's tensor."""
 
-    kind = "large"
+    kind = "native"
     views = frozenset({View.SEQUENCE_FORM, View.SIMULATOR, View.BRANCHING})
     openspiel = True
 
@@ -84,6 +86,23 @@ class NativeGame(Game):
         raise LimitError(
             f"{self.name} has {count:,} information sets, too many to list; ask for them one by one"
         )
+
+    def action_labels(self, seat: int) -> Sequence[str]:
+        """OpenSpiel's ids stand in for the names."""
+        infosets = np.arange(self.infoset_count(seat))
+        batches = np.array_split(infosets, infosets.size // _SETS_AT_ONCE + 1)
+        actions = np.concatenate([self._observe(seat, batch).legal.nonzero()[1] for batch in batches])
+        labels: list[str] = np.array(list(map(str, range(self.actions))), object)[actions].tolist()
+        return labels
+
+    def infoset_holding(self, seat: int, position: int) -> int:
+        """The set that has this entry of the seat's policy vector."""
+        if not 0 <= position < self.policy_lengths[seat]:
+            raise InputError(
+                f"player {seat + 1}'s policy in {self.name} has {self.policy_lengths[seat]:,} entries, "
+                f"and none at {position}"
+            )
+        return int(self.form.treeplexes[seat].start.searchsorted(np.uint32(position + 1), "right")) - 1
 
     def observe(self, seat: int, infosets: Ints) -> Observations:
         infosets, count = np.ascontiguousarray(infosets, np.int64), self.infoset_count(seat)

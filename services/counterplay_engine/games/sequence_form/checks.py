@@ -4,7 +4,7 @@ import numpy as np
 
 from counterplay_engine.errors import InputError
 from counterplay_engine.games.sequence_form.treeplex import Treeplex
-from counterplay_engine.kernel import Floats, kernel
+from counterplay_engine.kernel import Floats, Indices, kernel
 
 # Each typed probability may be rounded to two decimals, but no sum may be further out than the cap.
 _ROUNDING_EACH, _ROUNDING_CAP = 0.00501, 0.05
@@ -36,7 +36,7 @@ def checked_policy(treeplex: Treeplex, policy: Floats, what: str) -> Floats:
             f"{what} has {policy.size} probabilities, but that player has {treeplex.sequences - 1} actions{sets}"
         )
     out = np.empty(policy.size)
-    wrong = _rescale(treeplex, np.array(policy, float), out)
+    wrong = _rescale(treeplex, np.ascontiguousarray(policy, float), out)
     if wrong >= 0:
         part = policy[treeplex.start[wrong] - 1 : treeplex.start[wrong + 1] - 1]
         where = f" at information set {wrong}" if treeplex.parent.size > 1 else ""
@@ -45,3 +45,15 @@ def checked_policy(treeplex: Treeplex, policy: Floats, what: str) -> Floats:
             f"smallest is {part.min():.6g}; they must be at least 0 and sum to 1"
         )
     return out
+
+
+def checked_sparse_policy(treeplex: Treeplex, positions: Indices, values: Floats, what: str) -> Floats:
+    """A policy from some of its entries. It is uniform at an information set that has none."""
+    length = treeplex.sequences - 1
+    if positions.dtype != np.uint32 or positions.shape != values.shape or positions.max(initial=0) >= length:
+        raise InputError(f"{what} needs a position below {length:,} for each of its probabilities")
+    if not ((values >= 0) & (values <= 1 + _ROUNDING_EACH)).all():
+        raise InputError(f"{what} has a probability that is not from 0 to 1")
+    weights = np.zeros(length + 1)
+    weights[positions + 1] = values
+    return treeplex.policy(weights)

@@ -20,8 +20,14 @@ from counterplay_engine.portfolios.methods.base import Construction, Settings
 from counterplay_engine.portfolios.problem import Problem
 
 _KEPT_NUMBERS = 5_000_000  # in a large game, an even sample of the updates is clustered
+_FEWEST_KEPT = 100
 _WORK_PER_SLICE = 10_000_000
 _BISECTIONS = 40
+
+
+def fits(problem: Problem) -> bool:
+    """Whether enough updates can be kept to cluster. A compiled tree always passes."""
+    return problem.form.payoffs.is_explicit or problem.restricted.sequences * _FEWEST_KEPT <= _KEPT_NUMBERS
 
 
 def _unit(directions: Floats) -> Floats:

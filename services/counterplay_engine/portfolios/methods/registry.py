@@ -19,6 +19,7 @@ class Method(NamedTuple):
     matrices: bool = False
     trees: bool = False
     takes_population: bool = False
+    clusters: bool = False  # whether it is GCT, which keeps many vectors of a policy's length
 
 
 # The two defaults also try the other methods, the quickest first, for as long as they have time.
@@ -37,8 +38,8 @@ METHODS = {
     "population": Method(population, trees=True, takes_population=True),
     "population_mixtures": Method(population_mixtures, trees=True, takes_population=True),
     "double_oracle": Method(double_oracle, matrices=True, trees=True),
-    "gct": Method(gct, matrices=True, trees=True),
-    "gct_clip": Method(gct_clip, matrices=True, trees=True),
+    "gct": Method(gct, matrices=True, trees=True, clusters=True),
+    "gct_clip": Method(gct_clip, matrices=True, trees=True, clusters=True),
 }
 MATRIX_METHODS = {name: method for name, method in METHODS.items() if method.matrices}
 TREE_METHODS = {name: method for name, method in METHODS.items() if method.trees}

@@ -7,6 +7,7 @@ import numpy as np
 from counterplay_engine.clock import Clock
 from counterplay_engine.kernel import Floats
 from counterplay_engine.portfolios.evaluate import by_algorithm
+from counterplay_engine.portfolios.methods import gct
 from counterplay_engine.portfolios.methods.base import Build, Construction, Settings
 from counterplay_engine.portfolios.methods.double_oracle import Punish, against_whole_space, grow
 from counterplay_engine.portfolios.problem import CLOSE, Problem
@@ -98,7 +99,8 @@ def search(
         portfolio = population_mixtures(problem, k, settings, opening.share(0.3)).portfolio
         best = _cheapest(best, _Measured(problem, problem.plans(portfolio), clock))
     for rival in rivals:
-        if best.cost > CLOSE and not opening.expired():
+        is_possible = rival not in (gct.gct, gct.gct_clip) or gct.fits(problem)
+        if is_possible and best.cost > CLOSE and not opening.expired():
             portfolio = rival(problem, k, settings, opening.share(0.3)).portfolio
             best = _cheapest(best, _Measured(problem, problem.plans(portfolio), clock))
     return _improved(problem, best, problem.punish, settings.seed, clock)

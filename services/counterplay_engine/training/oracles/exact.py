@@ -15,7 +15,6 @@ from counterplay_engine.kernel import Floats
 from counterplay_engine.named_arrays import Arrays
 from counterplay_engine.training.oracles.base import Expansions, Oracle
 
-
 _LARGE = 1_000_000  # additions in a pass over the game; past this, candidates are kept sparse
 
 
