@@ -7,7 +7,7 @@ import tempfile
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # one core for us and for the peers
 
 import counterplay
-from benchmarks import embedded, interfaces, served
+from benchmarks import embedded, interfaces, large, served
 from counterplay_api.services import QUEUES
 from counterplay_services.warm import warm
 
@@ -16,6 +16,7 @@ GROUPS = {
     for group in (
         *(embedded.trees, embedded.leduc, embedded.matrices, embedded.portfolios, embedded.neural),
         *(served.services, served.start_up, served.soak, interfaces.interfaces),
+        large.large,
     )
 }
 

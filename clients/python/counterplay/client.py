@@ -13,6 +13,7 @@ from counterplay import sources
 from counterplay.games import Game
 from counterplay.jobs import Job
 from counterplay.policies import encoding as policies
+from counterplay.policies import files as policy_files
 from counterplay.policies.batched import BatchedPolicy
 from counterplay.policies.networks import Mixture
 from counterplay.presentation.output import Presentable
@@ -52,7 +53,9 @@ def _opened(value: Any) -> Any:
 
 
 def _played_by(game: Game, policy: Any) -> Any:
-    """A result's own policy, or any other policy as it is."""
+    """The policy of a result or in a file, or any other policy as it is."""
+    if sources.is_path(policy):
+        return policy_files.read(game, policy)
     if isinstance(policy, Population) and policy.policy is None:
         return policy.to_openspiel()  # a mixture of networks, which the services check against the game
     if isinstance(policy, Equilibrium | Population):

@@ -19,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     handlers = {
         "solve": commands.solve,
+        "exploitability": commands.exploitability,
         "portfolio": commands.portfolio,
         "evaluate": commands.evaluate,
         "train": commands.train,

@@ -1,10 +1,13 @@
 """What each command does."""
 
+import importlib
 import io
 import os
+import re
 import sys
 import time
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from counterplay import reports, sources
@@ -18,6 +21,7 @@ from counterplay.transport import local
 from counterplay_api.errors import InvalidInput, WrongState
 
 _FILE_FLAGS = ("csv", "save", "plot")
+_IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+")
 
 
 def _refuse_flags(arguments: Namespace, names: tuple[str, ...], reason: str) -> None:
@@ -28,6 +32,7 @@ def _refuse_flags(arguments: Namespace, names: tuple[str, ...], reason: str) -> 
 
 def _client(arguments: Namespace) -> Client:
     display.check_files(arguments)
+    display.show_waits()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may have letters that the locale lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     if getattr(arguments, "detach", False) and not arguments.server:
@@ -54,6 +59,29 @@ def _see_through(job: Job[Any], arguments: Namespace) -> None:
 
 def solve(arguments: Namespace) -> None:
     display.show(arguments, _client(arguments).solve(arguments.game, **_options(arguments)))
+
+
+def _imported(path: str) -> Any:
+    """The object that `module:name` names. The module may be in the working folder."""
+    module, _, name = path.partition(":")
+    sys.path.insert(0, os.getcwd())
+    try:
+        loaded = importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InvalidInput(f"cannot import {module}: {error}") from None
+    if not hasattr(loaded, name):
+        raise InvalidInput(f"the module {module} has no {name!r}; name a counterplay.BatchedPolicy in it")
+    return getattr(loaded, name)
+
+
+def exploitability(arguments: Namespace) -> None:
+    client, policy = _client(arguments), arguments.policy
+    if os.path.isfile(policy):
+        policy = Path(policy)
+    elif _IMPORT_PATH.fullmatch(policy):
+        policy = _imported(policy)
+    found: Any = client.exploitability(arguments.game, policy, **_options(arguments))
+    display.show(arguments, found.details)
 
 
 def portfolio(arguments: Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import logging
 import os
 import shlex
 import sys
@@ -14,6 +15,7 @@ from counterplay.presentation import bounds, plots
 from counterplay.presentation.output import Presentable, plain, printable, text_table
 from counterplay.results.population import Point
 from counterplay.results.portfolio import Portfolio
+from counterplay_api import progress
 from counterplay_api.errors import InvalidInput
 
 _PROGRESS_SECONDS = 1.0
@@ -21,6 +23,18 @@ _PROGRESS_SECONDS = 1.0
 
 def _say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+class _ProgressHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(record.getMessage())
+
+
+def show_waits() -> None:
+    """On a terminal, show the progress of calls that wait, such as building or solving a large game."""
+    if sys.stderr.isatty():
+        progress.log.addHandler(_ProgressHandler())
+        progress.log.setLevel(logging.INFO)
 
 
 def unused_name(stem: str, suffix: str) -> str:
@@ -40,6 +54,8 @@ def check_files(arguments: Namespace) -> None:
 def exploitability_of(point: Point) -> str:
     if point.kind == "exact":
         return f"{point.exploitability:.6f}"
+    if point.kind != "estimate":
+        return bounds.phrase(point.exploitability, point.kind)
     judge = f"estimate, {point.judge_steps:,} judge steps, standard error {point.stderr:.2g}"
     return f"{bounds.phrase(point.exploitability, point.kind)} ({judge})"
 
@@ -97,7 +113,7 @@ def show(
         print(json.dumps(_as_data(result, job, then)), flush=True)
     else:
         print("\n\n".join(map(_text, [result, then] if then else [result])), flush=True)
-    for flag, method in (("csv", "to_csv"), ("plot", "plot"), ("save", "save")):
+    for flag, method in (("save", "save"), ("csv", "to_csv"), ("plot", "plot")):
         if path := getattr(arguments, flag, None):
             if not hasattr(result, method):
                 raise InvalidInput(f"this result has nothing for --{flag} to write")

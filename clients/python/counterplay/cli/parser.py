@@ -1,6 +1,7 @@
 """The commands and their flags. A request's options become flags, with the help from their rules."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from google.protobuf.message import Message
@@ -8,12 +9,17 @@ from google.protobuf.message import Message
 from counterplay_api import options, services
 from counterplay_api.v1.games_pb2 import TableLayout
 from counterplay_api.v1.portfolios_pb2 import EvaluateRequest, PortfolioOptions, RunStudyRequest
-from counterplay_api.v1.solver_pb2 import SolveRequest
+from counterplay_api.v1.solver_pb2 import MeasureRequest, SolveRequest
 from counterplay_api.v1.training_pb2 import TrainRequest
 
 _GAME = "a file, a generator such as 'random(n=15,seed=42)', or an OpenSpiel game such as leduc_poker"
+_POLICY = (
+    "uniform; a saved result; a .csv, .json or .npz of probabilities; or module:name, "
+    "a counterplay.BatchedPolicy that this command imports"
+)
 _COMMANDS = {
     "solve": "Find an equilibrium.",
+    "exploitability": "Measure how much a best response wins against a policy.",
     "portfolio": "Build a portfolio of k strategies, with its cost.",
     "evaluate": "Give the cost of a portfolio in a file.",
     "train": "Train a population with PSRO, and watch its exploitability fall.",
@@ -38,8 +44,9 @@ def whole_number(text: str) -> int:
     return int(text) if text.isdigit() else int(float(text))
 
 
-def _add_options(parser: argparse.ArgumentParser, kind: type[Message]) -> None:
-    for name, option in options.of(kind).items():
+def _add_options(parser: argparse.ArgumentParser, kind: type[Message], leave_out: Sequence[str] = ()) -> None:
+    offered = {name: option for name, option in options.of(kind).items() if name not in leave_out}
+    for name, option in offered.items():
         flags = [f"--{name.replace('_', '-')}", *([f"-{name}"] if len(name) == 1 else [])]
         text = option.rule.help + (f" (default: {option.rule.preset})" if option.rule.preset else "")
         if option.is_flag:
@@ -47,7 +54,7 @@ def _add_options(parser: argparse.ArgumentParser, kind: type[Message]) -> None:
         else:
             parse = whole_number if option.parse is int else option.parse
             parser.add_argument(*flags, type=parse, nargs="+" if option.many else None, help=text)
-    parser.set_defaults(option_names=list(options.of(kind)))
+    parser.set_defaults(option_names=list(offered))
 
 
 def _add_layout(parser: argparse.ArgumentParser) -> None:
@@ -97,6 +104,11 @@ def build_parser() -> argparse.ArgumentParser:
         return sub
 
     on_game("solve", SolveRequest)
+    measure = command("exploitability")
+    measure.add_argument("game", help=_GAME)
+    measure.add_argument("policy", help=_POLICY)
+    _add_options(measure, MeasureRequest, leave_out=("shared",))
+    _add_layout(measure)
     on_game("portfolio", PortfolioOptions, "cost against k")
     on_game("evaluate", EvaluateRequest).add_argument(
         "strategies", help="a table with a strategy in each row, or a portfolio's CSV, JSON or saved file"
