@@ -28,8 +28,8 @@ class Context:
     def restore(self) -> Arrays | None:
         return None
 
-    def checkpoint(self, state: Arrays, done: float, point: Point | None = None) -> None:
-        pass
+    def checkpoint(self, state: Arrays, done: float, curve: Sequence[Point] = ()) -> None:
+        """`curve` is the whole of it, as a judge's later find lifts the earlier points."""
 
 
 class Step(NamedTuple):

@@ -1,5 +1,7 @@
 """Judging a policy that the user brings to a large game."""
 
+import itertools
+
 import numpy as np
 import pyspiel
 import pytest
@@ -78,3 +80,58 @@ def test_both_seats_are_judged_where_they_differ_in_a_symmetric_game(local, seed
         ).value
         assert local.exploitability(game, "uniform") + 0.1 < exact < 0.9
         assert judged == pytest.approx(exact, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["kuhn_poker", "goofspiel(num_cards=4)"])
+@any_seed
+def test_the_responder_wins_each_seats_figure_in_openspiel(local, name, seed):
+    judged = local.population_exploitability(name, ["uniform"], judge_steps=40_000, seed=seed)
+    rules = pyspiel.load_game(name)
+
+    def value(state, seat):
+        if state.is_terminal():
+            return state.player_return(seat)
+        if state.is_chance_node():
+            return sum(
+                chance * value(state.child(outcome), seat) for outcome, chance in state.chance_outcomes()
+            )
+        options = [state.legal_actions(player) for player in (0, 1)]
+        if options[seat]:
+            chances = judged.responder.action_probabilities(state, seat)
+            options[seat] = [max(chances, key=chances.get)]
+        if not state.is_simultaneous_node():
+            return np.mean([value(state.child(action), seat) for action in options[state.current_player()]])
+        values = []
+        for actions in itertools.product(*options):
+            (child := state.clone()).apply_actions(list(actions))
+            values.append(value(child, seat))
+        return np.mean(values)
+
+    wins = [value(rules.new_initial_state(), seat) for seat in (0, 1)]
+    assert judged.seat_values == pytest.approx(wins, abs=6 * judged.stderr)
+    assert judged.value == pytest.approx(np.mean(judged.seat_values))
+    assert np.mean(wins) > 0.85 * local.exploitability(name, "uniform")
+
+
+def test_a_finished_run_is_judged_further_and_its_curve_never_rises(client, tmp_path):
+    job = client.train(GAME, steps=8000, phase_steps=1000, judge_steps=1000)
+    before, after = job.result(), job.resume(judge_steps=20_000).result()
+    assert np.array_equal(after.payoffs, before.payoffs)
+    assert [point.steps for point in after.curve] == [point.steps for point in before.curve]
+    assert (after.exploitability.judge_steps, job.curve) == (20_000, after.curve)
+    figures = [point.exploitability for point in after.curve]
+    assert figures == sorted(figures, reverse=True)
+    assert figures[-1] == after.exploitability.value > 0
+    assert job.resume(judge_steps=20_000).result().curve == after.curve
+    after.save(tmp_path / "run")
+    assert counterplay.load(tmp_path / "run").message == after.message
+    for options, cause in (({"judge_steps": 2000}, "has reached"), ({"judge": "stern"}, "unknown judge")):
+        with pytest.raises(counterplay.InvalidInput, match=cause):
+            job.resume(**options)
+
+
+def test_an_exact_run_has_no_judge_to_strengthen(local):
+    job = local.train("kuhn_poker", members=3)
+    job.result()
+    with pytest.raises(counterplay.InvalidInput, match="measured exactly"):
+        job.resume(judge="strong")

@@ -36,6 +36,15 @@ def home(tmp_path):
     return shutil.copytree(SAMPLES / "1" / "home", tmp_path / "home")
 
 
+def kept(after, before):
+    """Whether a curve begins with another's points, whose estimates a later find may have lifted."""
+    return all(
+        (new.members, new.steps, new.seconds) == (old.members, old.steps, old.seconds)
+        and new.exploitability >= old.exploitability
+        for new, old in zip(after[: len(before)], before, strict=True)
+    )
+
+
 def first_bid():
     state = pyspiel.load_game("goofspiel(num_cards=7)").new_initial_state()
     state.apply_action(2)
@@ -66,7 +75,7 @@ def test_a_large_run_opens_whole_and_goes_on(samples, runs):
     before = job.result()
     assert before.message == counterplay.load(samples / "large.safetensors").message
     after = job.resume(steps=2000).result()
-    assert (after.curve[:2], len(after.curve)) == (before.curve, 3)
+    assert (kept(after.curve, before.curve), len(after.curve)) == (True, 3)
     assert np.array_equal(after.payoffs[:3, :3], before.payoffs)
     for old, new in zip(before.networks, after.networks, strict=False):
         assert all(np.array_equal(old.weights[name], new.weights[name]) for name in old.weights)
@@ -77,11 +86,20 @@ def test_a_large_run_opens_whole_and_goes_on(samples, runs):
     )  # so the learners went on, and did not start anew
 
 
+def test_a_finished_large_run_can_be_judged_further(runs):
+    job = runs.job(LARGE)
+    before = job.result()
+    after = job.resume(judge_steps=before.exploitability.judge_steps + 2000).result()
+    assert np.array_equal(after.payoffs, before.payoffs)
+    assert after.exploitability.judge_steps == before.exploitability.judge_steps + 2000
+    assert sum(after.exploitability.responder.action_probabilities(first_bid(), 0).values()) == 1
+
+
 def test_a_large_run_that_was_stopped_midway_goes_on(runs):
     job = runs.job(LARGE_STOPPED)
     before = tuple(job.curve)
     after = job.resume(members=5).result()
-    assert (after.curve[:2], len(after.networks)) == (before, 5)
+    assert (kept(after.curve, before), len(after.networks)) == (True, 5)
     assert after.networks[-2].weights["w2"].shape == (2, 8, 8)
 
 

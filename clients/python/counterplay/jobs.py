@@ -52,7 +52,7 @@ class Job(Generic[T]):
 
     @property
     def curve(self) -> tuple[Point, ...]:
-        """A training run's points so far."""
+        """A training run's points so far. An estimate rises when a later one finds more."""
         return tuple(map(Point.of, self._now().curve))
 
     @property
@@ -102,12 +102,26 @@ class Job(Generic[T]):
         self._call("CancelJob", jobs_pb2.CancelJobRequest(id=self.id))
         return self
 
-    def resume(self, members: int | None = None, steps: int | None = None) -> "Job[T]":
-        """Go on from the last checkpoint. A larger `members` or `steps` extends a training run."""
+    def resume(
+        self,
+        members: int | None = None,
+        steps: int | None = None,
+        *,
+        judge: str | None = None,
+        judge_steps: int | None = None,
+    ) -> "Job[T]":
+        """Go on from the last checkpoint. A larger `members` or `steps` extends a training run.
+
+        A stronger `judge`, or more `judge_steps` in all, has a finished run judged further.
+        """
         try:
-            request = jobs_pb2.ResumeJobRequest(id=self.id, members=members, steps=steps)
+            request = jobs_pb2.ResumeJobRequest(
+                id=self.id, members=members, steps=steps, judge=judge, judge_steps=judge_steps
+            )
         except (TypeError, ValueError):
-            raise InvalidInput("members and steps must be whole numbers") from None
+            raise InvalidInput(
+                "members, steps and judge_steps must be whole numbers, and judge a name"
+            ) from None
         self._call("ResumeJob", request)
         return self
 

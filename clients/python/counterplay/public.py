@@ -5,6 +5,7 @@ from counterplay.games import Game, Infoset
 from counterplay.jobs import Job, Progress
 from counterplay.policies.batched import BatchedPolicy
 from counterplay.policies.networks import Network
+from counterplay.policies.responders import Responder
 from counterplay.reports import report
 from counterplay.results.decoding import load
 from counterplay.results.equilibrium import Equilibrium
@@ -51,6 +52,7 @@ __all__ = [
     "Portfolio",
     "Progress",
     "QueueFull",
+    "Responder",
     "Study",
     "Timeout",
     "Unauthenticated",

@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from counterplay_api.v1 import results_pb2 as counterplay__api_dot_v1_dot_results__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63ounterplay_api/v1/jobs.proto\x12\x12\x63ounterplay_api.v1\x1a counterplay_api/v1/results.proto\"(\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x84\x02\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12+\n\x05state\x18\x04 \x01(\x0e\x32\x1c.counterplay_api.v1.JobState\x12\x0f\n\x07\x63reated\x18\x05 \x01(\x01\x12\x0c\n\x04\x64one\x18\x06 \x01(\x01\x12\x0c\n\x04note\x18\x07 \x01(\t\x12(\n\x05\x63urve\x18\x08 \x03(\x0b\x32\x19.counterplay_api.v1.Point\x12,\n\x07\x66\x61ilure\x18\t \x01(\x0b\x32\x1b.counterplay_api.v1.Failure\x12\x10\n\x08\x61ttempts\x18\n \x01(\x05\x12\x10\n\x08\x66ollower\x18\x0b \x01(\t\"j\n\x07Outcome\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1a.counterplay_api.v1.ResultH\x00\x12&\n\x03job\x18\x02 \x01(\x0b\x32\x17.counterplay_api.v1.JobH\x00\x42\t\n\x07outcome\"\x1b\n\rGetJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"8\n\x0fListJobsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"R\n\x10ListJobsResponse\x12%\n\x04jobs\x18\x01 \x03(\x0b\x32\x17.counterplay_api.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x0fWatchJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bpoints_seen\x18\x02 \x01(\r\"\x1e\n\x10\x43\x61ncelJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"^\n\x10ResumeJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x07members\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05steps\x18\x03 \x01(\x03H\x01\x88\x01\x01\x42\n\n\x08_membersB\x08\n\x06_steps\"\x1e\n\x10\x44\x65leteJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteJobResponse\"\x1e\n\x10GetResultRequest\x12\n\n\x02id\x18\x01 \x01(\t*\xcc\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_WAITING\x10\x01\x12\x14\n\x10JOB_STATE_QUEUED\x10\x02\x12\x15\n\x11JOB_STATE_RUNNING\x10\x03\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x04\x12\x14\n\x10JOB_STATE_FAILED\x10\x05\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x06\x12\x19\n\x15JOB_STATE_INTERRUPTED\x10\x07\x32\xb9\x04\n\x0bJobsService\x12\x44\n\x06GetJob\x12!.counterplay_api.v1.GetJobRequest\x1a\x17.counterplay_api.v1.Job\x12U\n\x08ListJobs\x12#.counterplay_api.v1.ListJobsRequest\x1a$.counterplay_api.v1.ListJobsResponse\x12J\n\x08WatchJob\x12#.counterplay_api.v1.WatchJobRequest\x1a\x17.counterplay_api.v1.Job0\x01\x12J\n\tCancelJob\x12$.counterplay_api.v1.CancelJobRequest\x1a\x17.counterplay_api.v1.Job\x12J\n\tResumeJob\x12$.counterplay_api.v1.ResumeJobRequest\x1a\x17.counterplay_api.v1.Job\x12X\n\tDeleteJob\x12$.counterplay_api.v1.DeleteJobRequest\x1a%.counterplay_api.v1.DeleteJobResponse\x12O\n\tGetResult\x12$.counterplay_api.v1.GetResultRequest\x1a\x1a.counterplay_api.v1.Result0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63ounterplay_api/v1/jobs.proto\x12\x12\x63ounterplay_api.v1\x1a counterplay_api/v1/results.proto\"(\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x84\x02\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12+\n\x05state\x18\x04 \x01(\x0e\x32\x1c.counterplay_api.v1.JobState\x12\x0f\n\x07\x63reated\x18\x05 \x01(\x01\x12\x0c\n\x04\x64one\x18\x06 \x01(\x01\x12\x0c\n\x04note\x18\x07 \x01(\t\x12(\n\x05\x63urve\x18\x08 \x03(\x0b\x32\x19.counterplay_api.v1.Point\x12,\n\x07\x66\x61ilure\x18\t \x01(\x0b\x32\x1b.counterplay_api.v1.Failure\x12\x10\n\x08\x61ttempts\x18\n \x01(\x05\x12\x10\n\x08\x66ollower\x18\x0b \x01(\t\"j\n\x07Outcome\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1a.counterplay_api.v1.ResultH\x00\x12&\n\x03job\x18\x02 \x01(\x0b\x32\x17.counterplay_api.v1.JobH\x00\x42\t\n\x07outcome\"\x1b\n\rGetJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"8\n\x0fListJobsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"R\n\x10ListJobsResponse\x12%\n\x04jobs\x18\x01 \x03(\x0b\x32\x17.counterplay_api.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x0fWatchJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bpoints_seen\x18\x02 \x01(\r\"\x1e\n\x10\x43\x61ncelJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\xa6\x01\n\x10ResumeJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x07members\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05steps\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\x05judge\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x18\n\x0bjudge_steps\x18\x05 \x01(\x03H\x03\x88\x01\x01\x42\n\n\x08_membersB\x08\n\x06_stepsB\x08\n\x06_judgeB\x0e\n\x0c_judge_steps\"\x1e\n\x10\x44\x65leteJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteJobResponse\"\x1e\n\x10GetResultRequest\x12\n\n\x02id\x18\x01 \x01(\t*\xcc\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_WAITING\x10\x01\x12\x14\n\x10JOB_STATE_QUEUED\x10\x02\x12\x15\n\x11JOB_STATE_RUNNING\x10\x03\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x04\x12\x14\n\x10JOB_STATE_FAILED\x10\x05\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x06\x12\x19\n\x15JOB_STATE_INTERRUPTED\x10\x07\x32\xb9\x04\n\x0bJobsService\x12\x44\n\x06GetJob\x12!.counterplay_api.v1.GetJobRequest\x1a\x17.counterplay_api.v1.Job\x12U\n\x08ListJobs\x12#.counterplay_api.v1.ListJobsRequest\x1a$.counterplay_api.v1.ListJobsResponse\x12J\n\x08WatchJob\x12#.counterplay_api.v1.WatchJobRequest\x1a\x17.counterplay_api.v1.Job0\x01\x12J\n\tCancelJob\x12$.counterplay_api.v1.CancelJobRequest\x1a\x17.counterplay_api.v1.Job\x12J\n\tResumeJob\x12$.counterplay_api.v1.ResumeJobRequest\x1a\x17.counterplay_api.v1.Job\x12X\n\tDeleteJob\x12$.counterplay_api.v1.DeleteJobRequest\x1a%.counterplay_api.v1.DeleteJobResponse\x12O\n\tGetResult\x12$.counterplay_api.v1.GetResultRequest\x1a\x1a.counterplay_api.v1.Result0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterplay_api.v1.jobs_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_JOBSTATE']._serialized_start=937
-  _globals['_JOBSTATE']._serialized_end=1141
+  _globals['_JOBSTATE']._serialized_start=1010
+  _globals['_JOBSTATE']._serialized_end=1214
   _globals['_FAILURE']._serialized_start=87
   _globals['_FAILURE']._serialized_end=127
   _globals['_JOB']._serialized_start=130
@@ -50,14 +50,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WATCHJOBREQUEST']._serialized_end=721
   _globals['_CANCELJOBREQUEST']._serialized_start=723
   _globals['_CANCELJOBREQUEST']._serialized_end=753
-  _globals['_RESUMEJOBREQUEST']._serialized_start=755
-  _globals['_RESUMEJOBREQUEST']._serialized_end=849
-  _globals['_DELETEJOBREQUEST']._serialized_start=851
-  _globals['_DELETEJOBREQUEST']._serialized_end=881
-  _globals['_DELETEJOBRESPONSE']._serialized_start=883
-  _globals['_DELETEJOBRESPONSE']._serialized_end=902
-  _globals['_GETRESULTREQUEST']._serialized_start=904
-  _globals['_GETRESULTREQUEST']._serialized_end=934
-  _globals['_JOBSSERVICE']._serialized_start=1144
-  _globals['_JOBSSERVICE']._serialized_end=1713
+  _globals['_RESUMEJOBREQUEST']._serialized_start=756
+  _globals['_RESUMEJOBREQUEST']._serialized_end=922
+  _globals['_DELETEJOBREQUEST']._serialized_start=924
+  _globals['_DELETEJOBREQUEST']._serialized_end=954
+  _globals['_DELETEJOBRESPONSE']._serialized_start=956
+  _globals['_DELETEJOBRESPONSE']._serialized_end=975
+  _globals['_GETRESULTREQUEST']._serialized_start=977
+  _globals['_GETRESULTREQUEST']._serialized_end=1007
+  _globals['_JOBSSERVICE']._serialized_start=1217
+  _globals['_JOBSSERVICE']._serialized_end=1786
 # @@protoc_insertion_point(module_scope)

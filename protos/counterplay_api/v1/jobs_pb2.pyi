@@ -106,14 +106,18 @@ class CancelJobRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class ResumeJobRequest(_message.Message):
-    __slots__ = ("id", "members", "steps")
+    __slots__ = ("id", "members", "steps", "judge", "judge_steps")
     ID_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
     id: str
     members: int
     steps: int
-    def __init__(self, id: _Optional[str] = ..., members: _Optional[int] = ..., steps: _Optional[int] = ...) -> None: ...
+    judge: str
+    judge_steps: int
+    def __init__(self, id: _Optional[str] = ..., members: _Optional[int] = ..., steps: _Optional[int] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ...) -> None: ...
 
 class DeleteJobRequest(_message.Message):
     __slots__ = ("id",)

@@ -25,8 +25,18 @@ class Game(_message.Message):
     openspiel: bool
     def __init__(self, ref: _Optional[_Union[_common_pb2.GameRef, _Mapping]] = ..., name: _Optional[str] = ..., kind: _Optional[str] = ..., actions: _Optional[_Iterable[int]] = ..., row_labels: _Optional[_Iterable[str]] = ..., column_labels: _Optional[_Iterable[str]] = ..., openspiel: _Optional[bool] = ...) -> None: ...
 
+class Responder(_message.Message):
+    __slots__ = ("values", "predictor", "trace_rate")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    PREDICTOR_FIELD_NUMBER: _ClassVar[int]
+    TRACE_RATE_FIELD_NUMBER: _ClassVar[int]
+    values: _common_pb2.Networks
+    predictor: _common_pb2.Networks
+    trace_rate: float
+    def __init__(self, values: _Optional[_Union[_common_pb2.Networks, _Mapping]] = ..., predictor: _Optional[_Union[_common_pb2.Networks, _Mapping]] = ..., trace_rate: _Optional[float] = ...) -> None: ...
+
 class Exploitability(_message.Message):
-    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps", "error_bound", "upper_bound", "lower_bound")
+    __slots__ = ("value", "kind", "stderr", "mixtures", "judge", "judge_steps", "error_bound", "seat_values", "still_gaining", "responder", "upper_bound", "lower_bound")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +44,9 @@ class Exploitability(_message.Message):
     JUDGE_FIELD_NUMBER: _ClassVar[int]
     JUDGE_STEPS_FIELD_NUMBER: _ClassVar[int]
     ERROR_BOUND_FIELD_NUMBER: _ClassVar[int]
+    SEAT_VALUES_FIELD_NUMBER: _ClassVar[int]
+    STILL_GAINING_FIELD_NUMBER: _ClassVar[int]
+    RESPONDER_FIELD_NUMBER: _ClassVar[int]
     UPPER_BOUND_FIELD_NUMBER: _ClassVar[int]
     LOWER_BOUND_FIELD_NUMBER: _ClassVar[int]
     value: float
@@ -43,9 +56,12 @@ class Exploitability(_message.Message):
     judge: str
     judge_steps: int
     error_bound: float
+    seat_values: _containers.RepeatedScalarFieldContainer[float]
+    still_gaining: bool
+    responder: Responder
     upper_bound: float
     lower_bound: float
-    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., error_bound: _Optional[float] = ..., upper_bound: _Optional[float] = ..., lower_bound: _Optional[float] = ...) -> None: ...
+    def __init__(self, value: _Optional[float] = ..., kind: _Optional[str] = ..., stderr: _Optional[float] = ..., mixtures: _Optional[_Union[_common_pb2.Pair, _Mapping]] = ..., judge: _Optional[str] = ..., judge_steps: _Optional[int] = ..., error_bound: _Optional[float] = ..., seat_values: _Optional[_Iterable[float]] = ..., still_gaining: _Optional[bool] = ..., responder: _Optional[_Union[Responder, _Mapping]] = ..., upper_bound: _Optional[float] = ..., lower_bound: _Optional[float] = ...) -> None: ...
 
 class Equilibrium(_message.Message):
     __slots__ = ("value", "strategies", "exploitability", "converged", "method", "iterations")

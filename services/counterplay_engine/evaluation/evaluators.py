@@ -8,8 +8,8 @@ import numpy as np
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.errors import LimitError
-from counterplay_engine.evaluation import estimates
-from counterplay_engine.evaluation.judges import Judge
+from counterplay_engine.evaluation.estimates import Estimator
+from counterplay_engine.evaluation.judges import RUNNING, STANDARD, Judge
 from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.evaluation.population import Population, bordered
 from counterplay_engine.games.game import Game
@@ -22,7 +22,9 @@ from counterplay_engine.learning.seats import for_both_seats
 from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.policies.base import Policy
 
-_TRAINING_PER_JUDGING = 16  # the running judge takes one step for this many of training
+# A judge takes one step for this many of training: in each round, and at the end if it is the standard one.
+_TRAINING_PER_ROUND_STEP, _TRAINING_PER_FINAL_STEP = 16, 10
+_FEWEST_ROUND_STEPS, _FEWEST_FINAL_STEPS = 500, 5000
 
 
 class PopulationEvaluator(abc.ABC):
@@ -35,6 +37,17 @@ class PopulationEvaluator(abc.ABC):
         """The candidate that would leave the seat least exploitable, the earliest on a tie."""
         raise LimitError("choosing by exact PE needs a game whose tree is compiled")
 
+    @property
+    def responder(self) -> Policy | None:
+        """That of the last final estimate."""
+        return None
+
+    def judge_further(
+        self, population: FrozenPopulation, earlier: Measurement, rng: np.random.Generator
+    ) -> Measurement | None:
+        """A new final estimate, if the judge has been given more steps than made the earlier one."""
+        return None
+
     @abc.abstractmethod
     def clear(self) -> None: ...
 
@@ -46,7 +59,7 @@ class PopulationEvaluator(abc.ABC):
     def measure(
         self, population: FrozenPopulation, steps: int, final: bool, rng: np.random.Generator
     ) -> Measurement:
-        """`steps` were trained since the last measurement. A final estimate is the more careful one."""
+        """An estimate's budget follows `steps`: those of the last round or, for the final one, of the whole run."""
 
     @abc.abstractmethod
     def save(self) -> Arrays: ...
@@ -90,18 +103,16 @@ class ExactEvaluator(PopulationEvaluator):
 
 
 class SampledEvaluator(PopulationEvaluator):
-    def __init__(
-        self, simulator: Simulator, judge: Judge, table_episodes: int, rng: np.random.Generator, clock: Clock
-    ) -> None:
+    def __init__(self, simulator: Simulator, judge: Judge, table_episodes: int, clock: Clock) -> None:
         self._judge, self._clock = judge, clock
         self._groups_per_entry = math.ceil(table_episodes / simulator.group)
         self.stderr = 1 / math.sqrt(table_episodes)  # a normalised return is within ±1
-        self._running = estimates.RunningJudge(simulator, rng)
+        self._estimator = Estimator(simulator, judge, clock)
         self.payoffs = np.empty((0, 0))
 
     def clear(self) -> None:
         self.payoffs = np.empty((0, 0))
-        self._running.forget_members()
+        self._estimator.forget_members()
 
     def add_newest(self, population: FrozenPopulation, rng: np.random.Generator) -> None:
         others = np.arange(len(population)).repeat(self._groups_per_entry)
@@ -119,23 +130,37 @@ class SampledEvaluator(PopulationEvaluator):
     def measure(
         self, population: FrozenPopulation, steps: int, final: bool, rng: np.random.Generator
     ) -> Measurement:
-        if final:
-            return estimates.population_exploitability(
-                population, self._judge, rng, self._clock, self._running
-            )
-        budget = max(steps, self._judge.steps) // _TRAINING_PER_JUDGING + 1
-        return self._running.measure(population, budget, rng, self._clock)
+        most = self._judge.steps_in(population.simulator)
+        if not final:
+            budget = min(max(steps // _TRAINING_PER_ROUND_STEP, _FEWEST_ROUND_STEPS), most)
+            return self._estimator.bound(population, budget, rng)
+        if self._judge == STANDARD:
+            most = min(max(steps // _TRAINING_PER_FINAL_STEP, _FEWEST_FINAL_STEPS), most)
+        return self._estimator.verdict(population, most, rng)
+
+    @property
+    def responder(self) -> Policy | None:
+        return self._estimator.responder
+
+    def judge_further(
+        self, population: FrozenPopulation, earlier: Measurement, rng: np.random.Generator
+    ) -> Measurement | None:
+        wanted = self._judge.steps_in(population.simulator)
+        spent = 0 if earlier.judge == RUNNING else earlier.judge_steps
+        if spent >= wanted or (spent and self._judge == STANDARD):
+            return None
+        return self._estimator.verdict(population, wanted - spent, rng)._replace(judge_steps=wanted)
 
     def save(self) -> Arrays:
         return {
             "payoffs": self.payoffs,
             "episodes": np.array([self.episodes]),
-            **nest("judge", self._running.save()),
+            **nest("judge", self._estimator.save()),
         }
 
     def restore(self, arrays: Arrays, population: FrozenPopulation) -> None:
         self.payoffs, self.episodes = arrays["payoffs"], int(arrays["episodes"][0])
-        self._running.restore(unnest("judge", arrays))
+        self._estimator.restore(unnest("judge", arrays))
 
 
 def evaluator_for(
@@ -143,10 +168,9 @@ def evaluator_for(
     simulator: Simulator,
     judge: Judge,
     table_episodes: int,
-    rng: np.random.Generator,
     clock: Clock,
 ) -> PopulationEvaluator:
     """Exact where tabulating a member costs little beside training it."""
     if game.has_infoset_table:
         return ExactEvaluator(game, simulator, clock)
-    return SampledEvaluator(simulator, judge, table_episodes, rng, clock)
+    return SampledEvaluator(simulator, judge, table_episodes, clock)

@@ -1,27 +1,47 @@
-"""The judges' settings, which are the same in every game."""
+"""The judges' settings and budgets. They follow from the kind of simulator, and never from a game's name."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from counterplay_engine.errors import choose
-from counterplay_engine.learning.config import PpoConfig
+from counterplay_engine.games.simulators.encoding import Reads
+
+if TYPE_CHECKING:
+    from counterplay_engine.games.simulators.base import Simulator
+
+_USUAL_FEATURES = 64  # a step costs about the same up to this many features, and in proportion past it
+_SLOWDOWN_OF_STATES = 4
+_MOST_SLOWDOWN = 16
+
+
+def is_slow(simulator: "Simulator") -> bool:
+    """Whether it plays one state at a time, so that a branch costs as much as a step."""
+    return Reads.STATES in simulator.gives
 
 
 class Judge(NamedTuple):
     name: str
-    steps: int
-    warm: bool = False  # whether a second responder starts from the population's own weights
-    ppo: PpoConfig = PpoConfig(soap=False)  # a fixed yardstick, whatever training comes to use
+    steps: int  # a step is one decision of a responder that is learning
+    hidden: tuple[int, ...] = (128, 128)  # the widths of the responder's and the critic's hidden layers
+    branches: bool = True  # whether it tries each action in a copy of the episode, where that is quick
+    scales: bool = False  # whether it takes fewer steps in a slower simulator
+
+    def steps_in(self, simulator: "Simulator") -> int:
+        if not self.scales:
+            return self.steps
+        slowdown = max(simulator.encoding.features / _USUAL_FEATURES, 1.0)
+        if is_slow(simulator):
+            slowdown *= _SLOWDOWN_OF_STATES
+        return int(self.steps / min(slowdown, _MOST_SLOWDOWN))
 
 
 EXACT = "exact"  # in place of a judge's name, this asks for no estimate
-STANDARD = Judge("standard", 2_400_000)
-STRONG = Judge("strong", 24_000_000, warm=True, ppo=PpoConfig(soap=True))
+STANDARD = Judge("standard", 3_000_000, scales=True)
+STRONG = Judge("strong", 8_000_000, hidden=(192, 192), scales=True)
+RUNNING = "running"  # the name on the quick estimates that a run makes on its way
 JUDGES = {judge.name: judge for judge in (STANDARD, STRONG)}
 
 
 def named(name: str, steps: int | None) -> Judge:
     """With another budget, a judge loses its name."""
     judge = choose("judge", name, JUDGES)
-    if steps is None or steps == judge.steps:
-        return judge
-    return judge._replace(name="custom", steps=steps)
+    return judge if steps is None else judge._replace(name="custom", steps=steps, scales=False)

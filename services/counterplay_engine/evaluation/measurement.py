@@ -17,6 +17,13 @@ class Measurement(NamedTuple):
     # Where the value is a certified bound, one of these is the bound from the other side.
     upper_bound: float | None = None  # on the exploitability of these mixtures
     lower_bound: float | None = None  # on that of any mixtures; the value is then exactly that of these
+    seat_values: tuple[float, float] | None = None  # normalised: what the responder wins in each seat
+    still_gaining: bool = False  # whether a judge's responder did better at its end than not long before
+
+    @property
+    def found_nothing(self) -> bool:
+        """An estimate of 0 says only that the judge failed."""
+        return bool(self.judge) and self.value <= 0
 
     @property
     def bound(self) -> str:

@@ -51,8 +51,8 @@ class Run(Generic[SomeOracle]):
     @property
     def done(self) -> float:
         """The share of the budget that is spent."""
-        target = self.settings.target
-        if target is not None and self.measurement.value <= target / self.units.scale + GAP:
+        target, found = self.settings.target, self.measurement
+        if target is not None and not found.found_nothing and found.value <= target / self.units.scale + GAP:
             return 1.0
         return min(max(len(self.oracle.payoffs) / self.settings.members, self.oracle.done), 1.0)
 
@@ -61,9 +61,39 @@ class Run(Generic[SomeOracle]):
             return self.oracle.first_members()
         return self.algorithm.expand(Round(self.oracle, self._meta_solver, self.settings.candidates, rng))
 
+    def _record(self, seconds: float) -> Point:
+        """PE never rises as members join, so what a judge finds now was there at every earlier point too."""
+        found, scale = self.measurement, self.units.scale
+        point = Point(
+            members=len(self.oracle.payoffs),
+            steps=self.oracle.steps,
+            seconds=seconds,
+            exploitability=found.value * scale,
+            stderr=found.stderr * scale,
+            judge_steps=found.judge_steps,
+        )
+        if found.judge and self.oracle.only_grows:
+            for at, earlier in enumerate(self.curve):
+                if earlier.judge_steps and earlier.exploitability < point.exploitability:
+                    self.curve[at] = point._replace(
+                        members=earlier.members, steps=earlier.steps, seconds=earlier.seconds
+                    )
+        self.curve.append(point)
+        return point
+
+    def _judge_further(self) -> Iterator[Point]:
+        """A finished run whose judge has been given more steps gets a new last point."""
+        began, found = time.perf_counter(), self.measurement
+        rng = np.random.default_rng([self.settings.seed, len(self.curve), found.judge_steps])
+        if further := self.oracle.judge_further(found, rng):
+            self.measurement = further
+            yield self._record(self.curve.pop().seconds + time.perf_counter() - began)
+
     def rounds(self) -> Iterator[Point]:
-        """Run to the end, pausing after each round, where the run may be saved."""
-        oracle, scale = self.oracle, self.units.scale
+        """Run to the end, pausing after each round, where the run may be saved. Earlier points may change."""
+        oracle = self.oracle
+        if self.curve and self.done == 1.0:
+            yield from self._judge_further()
         while self.done < 1.0:
             began = time.perf_counter()
             # Seeding each round afresh leaves no generator state for a checkpoint to lose.
@@ -74,17 +104,7 @@ class Run(Generic[SomeOracle]):
             self.measurement = oracle.measure(rng, final=False)
             if self.done == 1.0:
                 self.measurement = oracle.measure(rng, final=True)
-            self.curve.append(
-                Point(
-                    members=len(oracle.payoffs),
-                    steps=oracle.steps,
-                    seconds=time.perf_counter() - began + (self.curve[-1].seconds if self.curve else 0.0),
-                    exploitability=self.measurement.value * scale,
-                    stderr=self.measurement.stderr * scale,
-                    judge_steps=self.measurement.judge_steps,
-                )
-            )
-            yield self.curve[-1]
+            yield self._record(time.perf_counter() - began + (self.curve[-1].seconds if self.curve else 0.0))
 
     def meta_exploitability(self) -> float | None:
         """That of the meta-solver's mixtures, in the game's units, where it is known exactly."""
@@ -98,6 +118,7 @@ class Run(Generic[SomeOracle]):
             "curve": pack_json(self.curve),
             "mixtures": np.array(found.mixtures),
             "measurement": pack_json([found.value, found.stderr, found.judge, found.judge_steps]),
+            "findings": pack_json([found.seat_values, found.still_gaining]),
             "units": np.array([self.units.centre, self.units.scale]),  # of all that is normalised in here
         }
         return arrays | nest("oracle", self.oracle.save())
@@ -107,5 +128,10 @@ class Run(Generic[SomeOracle]):
         value, stderr, judge, judge_steps = unpack_json(arrays["measurement"])
         first, second = arrays["mixtures"]
         self.measurement = Measurement(value, (first, second), stderr, judge, judge_steps)
+        if "findings" in arrays:  # format 1 has none
+            by_seat, gaining = unpack_json(arrays["findings"])
+            self.measurement = self.measurement._replace(
+                seat_values=by_seat and tuple(by_seat), still_gaining=gaining
+            )
         self.oracle.restore(unnest("oracle", arrays))
         self.oracle.steps = self.curve[-1].steps

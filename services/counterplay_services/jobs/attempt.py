@@ -67,12 +67,13 @@ class Attempt(Context):
         self._jobs.discard(self._claimed.job.id, key)
         raise _Superseded
 
-    def checkpoint(self, state: Arrays, done: float, point: Point | None = None) -> None:
+    def checkpoint(self, state: Arrays, done: float, curve: Sequence[Point] = ()) -> None:
         def advance(record: JobRecord, key: str) -> None:
             if record.checkpoint != key:  # a write whose answer was lost may be made twice
                 record.checkpoint, record.losses, record.job.done, record.job.note = key, 0, done, ""
                 record.checkpointed = time.time()
-                record.job.curve.extend([point] if point else [])
+                del record.job.curve[:]
+                record.job.curve.extend(curve)
 
         previous = self._checkpoint
         self._checkpoint = self._commit("checkpoint", tensors.save(state), advance)

@@ -7,7 +7,7 @@ from counterplay_api.errors import InvalidInput
 from counterplay_api.states import ACTIVE
 from counterplay_api.v1 import jobs_pb2
 from counterplay_api.v1.results_pb2 import Result
-from counterplay_services.jobs.extension import BUDGETS, extend
+from counterplay_services.jobs.extension import OPTIONS, extend
 from counterplay_services.jobs.manager import JobManager
 from counterplay_services.work import Prepare
 
@@ -55,8 +55,8 @@ class JobsServicer:
         return self._jobs.get(request.id).job
 
     def ResumeJob(self, request: jobs_pb2.ResumeJobRequest) -> jobs_pb2.Job:
-        if budgets := {name: getattr(request, name) for name in BUDGETS if request.HasField(name)}:
-            extend(self._jobs, request.id, budgets, self._prepare)
+        if changes := {name: getattr(request, name) for name in OPTIONS if request.HasField(name)}:
+            extend(self._jobs, request.id, changes, self._prepare)
         else:
             self._jobs.resume(request.id)
         return self._jobs.get(request.id).job

@@ -14,6 +14,7 @@ from counterplay_engine.training.settings import PpoSettings, Settings
 
 _STEPS, _PHASE_STEPS = 12_800_000, 800_000  # the Global PSRO paper's, on Leduc
 _FEWEST_PHASES = 16
+_FEWEST_TABLE_EPISODES = 32
 _PPO_OPTIONS = ("steps", "phase_steps", "diversity", "judge_steps")
 _ESTIMATION_OPTIONS = ("judge", "table_episodes")
 _ALWAYS_STORED = (
@@ -136,11 +137,19 @@ def settings(request: TrainRequest) -> Settings:
     )
 
 
+def _table_episodes(request: TrainRequest) -> int:
+    """The default is for phases of the usual size. Members that had less training need a rougher table."""
+    if _is_changed(request, "table_episodes"):
+        return request.table_episodes
+    in_proportion = request.table_episodes * min(request.phase_steps, _PHASE_STEPS) // _PHASE_STEPS
+    return max(in_proportion, _FEWEST_TABLE_EPISODES)
+
+
 def ppo_settings(request: TrainRequest) -> PpoSettings:
     return PpoSettings(
         steps=options.given(request, "steps"),
         phase_steps=request.phase_steps,
         diversity=request.diversity,
-        table_episodes=request.table_episodes,
+        table_episodes=_table_episodes(request),
         judge=judges.named(request.judge, options.given(request, "judge_steps")),
     )

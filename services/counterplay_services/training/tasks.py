@@ -16,7 +16,7 @@ from counterplay_engine.policies.base import Policy
 from counterplay_engine.training.loop import Run
 from counterplay_engine.training.runs import ExactRun, ppo_run
 from counterplay_services.solver import members
-from counterplay_services.solver.messages import put_exploitability
+from counterplay_services.solver.messages import put_exploitability, put_responder
 from counterplay_services.storage.games import GameStore, describe
 from counterplay_services.training import options as training_options
 from counterplay_services.work import Context, Work
@@ -36,15 +36,19 @@ def _put_members(message: results_pb2.Population, plans: Population) -> None:
         arrays.put(policies.widths, plans.form.treeplexes[seat].widths)
 
 
+def _curve(run: Run[Any]) -> list[results_pb2.Point]:
+    return [results_pb2.Point(**point._asdict()) for point in run.curve]
+
+
 def _run_to_end(run: Run[Any], game: Game, request: TrainRequest, context: Context) -> Result:
     if saved := context.restore():
         run.restore(migration.upgrade_checkpoint(saved))
-    for point in run.rounds():
-        context.checkpoint(run.save(), run.done, results_pb2.Point(**point._asdict()))
+    for _ in run.rounds():
+        context.checkpoint(run.save(), run.done, _curve(run))
     result = Result(game=describe(game))
     message = result.population
     message.algorithm, message.oracle, message.device = request.algorithm, request.oracle, "cpu"
-    message.curve.extend(results_pb2.Point(**point._asdict()) for point in run.curve)
+    message.curve.extend(_curve(run))
     put_exploitability(message.exploitability, run.measurement, game)
     arrays.put(message.payoffs, np.asarray(game.units.centre + game.units.scale * run.oracle.payoffs))
     if (meta_exploitability := run.meta_exploitability()) is not None:
@@ -79,6 +83,8 @@ def _train_networks(game: Game, request: TrainRequest, context: Context) -> Resu
     message = result.population
     message.device = str(device)
     members.put_networks(message.networks, run.oracle.stored_members())
+    if run.measurement.judge:  # from the evaluator, as a restored measurement has no responder
+        put_responder(message.exploitability, run.oracle.evaluator.responder)
     if episodes := run.oracle.evaluator.episodes:
         message.table_episodes = episodes
         message.table_stderr = game.units.scale * run.oracle.evaluator.stderr

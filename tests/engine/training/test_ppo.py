@@ -83,7 +83,7 @@ def test_a_sampled_payoff_table_is_the_exact_one_in_both_seats(name, seed):
     game, rng = load(name), np.random.default_rng(seed)
     simulator = game.simulator(CPU)
     sizes, population = [simulator.encoding.features, 8, simulator.actions], FrozenPopulation(simulator)
-    sampled = SampledEvaluator(simulator, Judge("unused", 0), 10_000, rng, Clock())
+    sampled = SampledEvaluator(simulator, Judge("unused", 0), 10_000, Clock())
     exact = ExactEvaluator(game, simulator, Clock())
     for member in (
         UniformPolicy(),

@@ -41,6 +41,7 @@ class Expansions(abc.ABC, Generic[Member]):
 
 class Oracle(abc.ABC, Generic[Member]):
     steps = 0
+    only_grows = True  # whether no member has ever been dropped, so that PE can never have risen
 
     @property
     @abc.abstractmethod
@@ -85,6 +86,10 @@ class Oracle(abc.ABC, Generic[Member]):
     @abc.abstractmethod
     def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
         """Where PE must be estimated, the final estimate is the more careful one."""
+
+    def judge_further(self, earlier: Measurement, rng: np.random.Generator) -> Measurement | None:
+        """A new final estimate, if the judge has been given more steps than made the earlier one."""
+        return None
 
     @abc.abstractmethod
     def save(self) -> Arrays: ...

@@ -120,11 +120,11 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
         self._response_learner = Learner(simulator, _CONFIG, generator)
         self._rm_br_learner = Learner(simulator, _CONFIG, generator)
         self._self_play = SelfPlay(simulator, self_play, generator)
-        self.evaluator = evaluator_for(game, simulator, settings.judge, settings.table_episodes, rng, clock)
+        self.evaluator = evaluator_for(game, simulator, settings.judge, settings.table_episodes, clock)
         self.members: list[NetworkPolicy] = []
         self.opponents = FrozenPopulation(simulator)  # the same members, ready to play
         self.incumbent = np.empty((2, 0))  # each seat's least exploitable mixture, as RM-BR last found it
-        self._measured_at = 0
+        self._measured_at, self._phase_steps = 0, settings.phase_steps
 
     @property
     def payoffs(self) -> Floats:
@@ -223,6 +223,7 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
 
     def keep(self, count: int, rng: np.random.Generator) -> None:
         kept = self.members[:count]
+        self.only_grows = self.only_grows and count >= len(self.members)
         self.members, self.opponents = [], FrozenPopulation(self.simulator)
         self.evaluator.clear()
         for member in kept:
@@ -230,7 +231,11 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
 
     def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
         since, self._measured_at = self.steps - self._measured_at, self.steps
-        return self.evaluator.measure(self.opponents, since, final, rng)
+        steps = self.steps if final else max(since, self._phase_steps)
+        return self.evaluator.measure(self.opponents, steps, final, rng)
+
+    def judge_further(self, earlier: Measurement, rng: np.random.Generator) -> Measurement | None:
+        return self.evaluator.judge_further(self.opponents, earlier, rng)
 
     def stored_members(self) -> StoredNetworks:
         return StoredNetworks.of(self.members, self.simulator.encoding)
@@ -247,6 +252,7 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
         members = self.stored_members()
         arrays: Arrays = {
             "incumbent": self.incumbent,
+            "only_grows": np.array([self.only_grows]),
             "measured_at": np.array([self._measured_at]),
             "architecture": pack_json(members.architecture),
             **nest("members", members.parameters),
@@ -258,6 +264,7 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
 
     def restore(self, arrays: Arrays) -> None:
         self.incumbent, self._measured_at = arrays["incumbent"], int(arrays["measured_at"][0])
+        self.only_grows = "only_grows" not in arrays or bool(arrays["only_grows"][0])
         stored = StoredNetworks(unpack_json(arrays["architecture"]), unnest("members", arrays))
         self.members = stored.unpack(self.simulator.device)
         self.opponents = FrozenPopulation(self.simulator, self.members)
