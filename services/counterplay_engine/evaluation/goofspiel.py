@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 # By the bound of `policy_rows`. This takes in 7 cards in random order, and 10 in a fixed one.
-_QUICK_ROWS = 30_000_000
+_QUICK_ROWS = 15_000_000
 
 
 def rules_of(game: Game) -> Rules:

@@ -16,6 +16,7 @@ from counterplay_services.work import Context, Work
 
 _SMALL_CELLS = 100_000
 _TINY_CELLS = 1500
+_NATIVE_TOLERANCE = 1e-3  # this takes from seconds to minutes, and each further digit five times as long
 _solves = itertools.count()
 
 
@@ -25,6 +26,8 @@ def prepare_solve(request: SolveRequest, game_store: GameStore) -> Work:
     maxent = choose("selection", request.selection, {"any": False, "maxent": True})
     solve.check(game, request.method, maxent)
     tolerance = options.given(request, "tolerance")
+    if tolerance is None and game.kind == "native":
+        tolerance = _NATIVE_TOLERANCE
     quick = request.method == "auto" and not maxent
     small = quick and game.has(View.MATRIX) and game.matrix.payoffs.size <= _SMALL_CELLS
 
