@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from counterplay_engine.fingerprint import fingerprint
@@ -23,7 +22,16 @@ Indices = NDArray[np.uint32]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("counterplay")) / "kernels"
+
+def _cache_folder() -> Path:
+    if folder := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(folder)
+    import platformdirs  # only here, so that the engine can run where it is not installed
+
+    return Path(platformdirs.user_cache_dir("counterplay"))
+
+
+_CACHE = _cache_folder() / "kernels"
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 # Sums may be reordered and fused, which lets loops use SIMD. Infinities and NaNs keep their meaning.
 _FAST_MATH = ("reassoc", "contract", "nsz")

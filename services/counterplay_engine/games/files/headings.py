@@ -16,7 +16,7 @@ _OUTCOME = re.compile(r"(winner|loser|victor)( (id|name))?")
 
 # The first headings of the tables that Counterplay writes.
 PORTFOLIO = ("member", "action", "probability")
-_RESULTS = {
+_RESULTS: dict[tuple[str, ...], str] = {
     PORTFOLIO: "a portfolio, which `evaluate` takes beside its game",
     ("player", "action", "probability"): "an equilibrium",
     ("role", "action", "probability"): "the strategies of an evaluation",

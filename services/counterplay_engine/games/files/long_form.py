@@ -213,7 +213,8 @@ class Pairs:
 
 
 def read(grid: Grid, columns: Columns, usual_mark: str) -> MatrixGame:
-    pairs, lines, cells, left_out = Pairs(), array("q"), [], array("q")
+    pairs, lines, left_out = Pairs(), array("q"), array("q")
+    cells: list[str] = []
     for row in grid.body:
         # A line may stop before columns that do not matter, such as one for notes.
         line = grid.padded(row._replace(blanks_follow=True) if len(row.cells) > max(columns) else row)
