@@ -1,56 +1,123 @@
-"""python -m benchmarks.judges prints how far the judges are from exact values, and from a slower PPO."""
+"""python -m benchmarks.judges FOLDER GAME WORK... prints how near the judges come to exact values.
 
-import tempfile
+GAME is a key of GAMES. WORK is `exact` or a key of JUDGES, for a policy that is trained once and kept in FOLDER.
+It may also be `ALGORITHM:STEPS`, for a whole run that is judged as a large game's is, or `ALGORITHM:STEPS:check`,
+which holds that run's curve and mixture against exact values.
+"""
 
-import counterplay
-from counterplay.policies import networks
-from counterplay_api.v1.common_pb2 import Members
+import sys
+import time
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import safetensors.numpy
+import torch
+
 from counterplay_engine.clock import Clock
+from counterplay_engine.evaluation.evaluators import SampledEvaluator
 from counterplay_engine.evaluation.exploitability import Method, measure
-from counterplay_engine.evaluation.judges import STANDARD
+from counterplay_engine.evaluation.judges import STANDARD, STRONG, Judge
+from counterplay_engine.evaluation.population import Population
+from counterplay_engine.games.game import Game, View
 from counterplay_engine.games.sources import named
-from counterplay_engine.learning.config import PpoConfig
-from counterplay_services.solver import members
+from counterplay_engine.learning.devices import one_thread
+from counterplay_engine.policies.base import Policy
+from counterplay_engine.policies.mlp import ARCHITECTURE
+from counterplay_engine.policies.network import StoredNetworks
+from counterplay_engine.training.loop import Run
+from counterplay_engine.training.oracles import ppo
+from counterplay_engine.training.runs import ppo_run
+from counterplay_engine.training.settings import PpoSettings, Settings
 
-# The optimiser settings of Global PSRO's authors: 15 epochs of 2 minibatches.
-AUTHORS = PpoConfig(
-    hidden=(128, 128),
-    learning_rate=5e-5,
-    entropy=0.04,
-    soap=False,
-    clip=0.2,
-    gae_lambda=0.95,
-    minibatch=12_000,
-    least_updates=30,
-)
-
-
-def calibrate(client: counterplay.Client, name: str) -> None:
-    population = client.train(name, steps=3_200_000, phase_steps=400_000).result()
-    standard = client.population_exploitability(name, population, judge="standard")
-    exact = client.population_exploitability(name, population, mixtures=standard.mixtures).value
-    strong = client.population_exploitability(name, population, mixtures=standard.mixtures, judge="strong")
-    print(
-        f"{name}: PE {population.exploitability}; the judges' mixture {exact:.4f}; {standard}; {strong}",
-        flush=True,
-    )
+GAMES = {
+    "leduc": "leduc_poker",
+    "liars_dice": "liars_dice",
+    "goofspiel5": "goofspiel(num_cards=5)",
+    "goofspiel7": "goofspiel(num_cards=7)",
+    "goofspiel11": "goofspiel(num_cards=11,points_order=descending)",
+    "goofspiel13": "goofspiel(num_cards=13)",
+    "phantom_ttt": "phantom_ttt",
+    "dark_hex": "dark_hex(board_size=3,gameversion=adh)",
+}
+JUDGES = {"standard": STANDARD, "unbranched": STANDARD._replace(branches=False), "strong": STRONG}
+SEED, POLICY_STEPS = 1, 3_200_000  # the judges were tuned on other seeds
+CPU = torch.device("cpu")
 
 
-def compare(client: counterplay.Client, name: str = "goofspiel(num_cards=13)") -> None:
-    snapshot = client.train(name, algorithm="mmd", steps=2_000_000, judge_steps=1000).result().networks
-    networks.pack((given := Members()).networks, snapshot)
-    game = named.load(name, Clock())
-    policies = members.as_policies(given, game)
-    for who, judge, seed in (
-        *(("standard", STANDARD, seed) for seed in range(3)),
-        ("authors'", STANDARD._replace(ppo=AUTHORS), 0),
-    ):
-        found = measure(game, policies, Clock(), method=Method(judge=judge, seed=seed))
-        print(f"{name}, {who} settings, seed {seed}: {found.value:.3f}", flush=True)
+def new_run(game: Game, algorithm: str, steps: int, judge: Judge) -> Run[ppo.PpoOracle]:
+    """With the default settings, but always with a judge and a sampled payoff table."""
+    phase = min(steps // 16, 800_000)
+    settings = Settings(algorithm=algorithm, members=1000, seed=SEED)
+    budgets = PpoSettings(steps, phase, 0.0, max(1024 * phase // 800_000, 32), judge)
+    sampled = SampledEvaluator(game.simulator(CPU), judge, budgets.table_episodes, Clock())
+    with mock.patch.object(ppo, "evaluator_for", return_value=sampled):
+        return ppo_run(game, settings, budgets, (), CPU, Clock())
+
+
+def trained_policy(game: Game, path: Path) -> Policy:
+    """The last self-play member of `global_plus`. One network has an exact value in all these games."""
+    if not path.exists():
+        run = new_run(game, "global_plus", POLICY_STEPS, Judge("custom", 1000))
+        list(run.rounds())
+        stored = StoredNetworks.of([run.oracle.members[-2]], run.oracle.simulator.encoding)
+        safetensors.numpy.save_file(stored.parameters, path)
+    return StoredNetworks(ARCHITECTURE, safetensors.numpy.load_file(path)).unpack(CPU)[0]
+
+
+def exact_curve(game: Game, run: Run[ppo.PpoOracle]) -> list[float]:
+    """PE at each point or, with no sequence form, the latest self-play member's exploitability, which is no less."""
+    members, values = run.oracle.members, []
+    if not game.has(View.SEQUENCE_FORM):
+        latest = (members[max(point.members - 2, 0)] for point in run.curve)
+        return [measure(game, [member], Clock(), method=Method(exact=True)).value for member in latest]
+    plans = Population(game.form)
+    for point in run.curve:
+        for member in members[len(plans.payoffs) : point.members]:
+            plans.add(game.form.plans(member.tabulate(game).policies))
+        values.append(plans.measure().value)
+    return values
+
+
+def whole_run(game: Game, algorithm: str, steps: str, check: str = "") -> None:
+    run, began, scale = new_run(game, algorithm, int(float(steps)), STANDARD), time.process_time(), game.units.scale
+    evaluator, judging = run.oracle.evaluator, 0.0
+    for name in ("measure", "add_newest"):
+
+        def timed(*arguments, method=getattr(evaluator, name)):  # type: ignore[no-untyped-def]  # noqa: B008
+            nonlocal judging
+            start = time.process_time()
+            result = method(*arguments)
+            judging += time.process_time() - start
+            return result
+
+        setattr(evaluator, name, timed)
+    list(run.rounds())
+    found, name = run.measurement, f"{game.name} {algorithm} {steps}"
+    curve = np.round([point.exploitability for point in run.curve], 3)
+    spent = f"{time.process_time() - began:.0f} s, {judging:.0f} of them on judges and tables"
+    print(f"{name}: curve {curve} ± {scale * found.stderr:.3f} in {spent}", flush=True)
+    if check:
+        exact = measure(game, run.oracle.members, Clock(), found.mixtures, Method(exact=True))
+        print(f"{name}: its mixture {scale * exact.value:.3f}, upper bound {exact.upper_bound}", flush=True)
+        last = measure(game, [run.oracle.members[-2]], Clock(), method=Method(exact=True))
+        print(f"{name}: its last self-play member {scale * last.value:.3f}", flush=True)
+        print(f"{name}: exact curve {np.round(scale * np.array(exact_curve(game, run)), 3)}", flush=True)
+
+
+def main(folder: str, key: str, *works: str) -> None:
+    game = named.load(GAMES[key], Clock())
+    for work in works:
+        if ":" in work:
+            whole_run(game, *work.split(":"))
+            continue
+        policy = trained_policy(game, Path(folder) / f"{key}.safetensors")
+        method = Method(exact=True) if work == "exact" else Method(judge=JUDGES[work], seed=SEED)
+        began, found = time.process_time(), measure(game, [policy], Clock(), method=method)
+        figure = f"{game.units.scale * found.value:.4f} ± {game.units.scale * found.stderr:.4f}"
+        print(f"{key} {work}: {figure} in {time.process_time() - began:.0f} s, {found.judge_steps:,} steps", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, counterplay.connect(home=home) as connected:
-        compare(connected)
-        for game in ("leduc_poker", "goofspiel(num_cards=5)"):
-            calibrate(connected, game)
+    with one_thread():
+        main(*sys.argv[1:])

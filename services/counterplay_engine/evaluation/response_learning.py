@@ -159,7 +159,7 @@ class ResponseLearner:
         return max(float(np.sqrt(self._squared_returns / max(self._episodes, 1))), _LEAST_RETURN_SIZE)
 
     def responder(self) -> Responder:
-        return Responder(self._values.snapshot(), self._predictor and self._predictor.snapshot())
+        return Responder(self._values.snapshot(), self._predictor.snapshot() if self._predictor else None)
 
     @torch.no_grad()
     def _play(
@@ -170,7 +170,7 @@ class ResponseLearner:
         episodes = simulator.start(per_episode(simulator, np.full_like(members, self.seat)), generator)
         codes = pick(member_codes(len(population), simulator.device), per_episode(simulator, members))
         critic = self._critic_kind(simulator, self._critic.network, codes, self._payoffs)
-        responder = Responder(self._values.network, self._predictor and self._predictor.network)
+        responder = Responder(self._values.network, self._predictor.network if self._predictor else None)
         exploration = min(_RANDOM_MOVES / self.steps_per_episode, _MOST_EXPLORATION)
         count, over = len(codes), episodes.over()
         memory, log = Memory(simulator, count), [_Turn(None, codes.new_zeros(count), over)]
