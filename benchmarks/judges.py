@@ -7,6 +7,7 @@ which holds that run's curve and mixture against exact values.
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from unittest import mock
 
@@ -18,10 +19,13 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.evaluation.evaluators import SampledEvaluator
 from counterplay_engine.evaluation.exploitability import Method, measure
 from counterplay_engine.evaluation.judges import STANDARD, STRONG, Judge
+from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.game import Game, View
+from counterplay_engine.games.sequence_form.form import Profile
 from counterplay_engine.games.sources import named
 from counterplay_engine.learning.devices import one_thread
+from counterplay_engine.learning.opponents import FrozenPopulation
 from counterplay_engine.policies.base import Policy
 from counterplay_engine.policies.mlp import ARCHITECTURE
 from counterplay_engine.policies.network import StoredNetworks
@@ -45,12 +49,29 @@ SEED, POLICY_STEPS = 1, 3_200_000  # the judges were tuned on other seeds
 CPU = torch.device("cpu")
 
 
+class TimedEvaluator(SampledEvaluator):
+    seconds = 0.0
+
+    def add_newest(self, population: FrozenPopulation, rng: np.random.Generator) -> None:
+        self.seconds -= time.process_time()
+        super().add_newest(population, rng)
+        self.seconds += time.process_time()
+
+    def measure(
+        self, population: FrozenPopulation, steps: int, final: bool, rng: np.random.Generator
+    ) -> Measurement:
+        self.seconds -= time.process_time()
+        found = super().measure(population, steps, final, rng)
+        self.seconds += time.process_time()
+        return found
+
+
 def new_run(game: Game, algorithm: str, steps: int, judge: Judge) -> Run[ppo.PpoOracle]:
     """With the default settings, but always with a judge and a sampled payoff table."""
     phase = min(steps // 16, 800_000)
     settings = Settings(algorithm=algorithm, members=1000, seed=SEED)
     budgets = PpoSettings(steps, phase, 0.0, max(1024 * phase // 800_000, 32), judge)
-    sampled = SampledEvaluator(game.simulator(CPU), judge, budgets.table_episodes, Clock())
+    sampled = TimedEvaluator(game.simulator(CPU), judge, budgets.table_episodes, Clock())
     with mock.patch.object(ppo, "evaluator_for", return_value=sampled):
         return ppo_run(game, settings, budgets, (), CPU, Clock())
 
@@ -80,29 +101,23 @@ def exact_curve(game: Game, run: Run[ppo.PpoOracle]) -> list[float]:
 
 
 def whole_run(game: Game, algorithm: str, steps: str, check: str = "") -> None:
-    run, began, scale = new_run(game, algorithm, int(float(steps)), STANDARD), time.process_time(), game.units.scale
-    evaluator, judging = run.oracle.evaluator, 0.0
-    for name in ("measure", "add_newest"):
+    def say(text: str) -> None:
+        print(f"{game.name} {algorithm} {steps}: {text}", flush=True)
 
-        def timed(*arguments, method=getattr(evaluator, name)):  # type: ignore[no-untyped-def]  # noqa: B008
-            nonlocal judging
-            start = time.process_time()
-            result = method(*arguments)
-            judging += time.process_time() - start
-            return result
+    def exactly(members: Sequence[Policy], mixtures: Profile | None = None) -> Measurement:
+        return measure(game, members, Clock(), mixtures, Method(exact=True))
 
-        setattr(evaluator, name, timed)
+    run, began = new_run(game, algorithm, int(float(steps)), STANDARD), time.process_time()
     list(run.rounds())
-    found, name = run.measurement, f"{game.name} {algorithm} {steps}"
-    curve = np.round([point.exploitability for point in run.curve], 3)
-    spent = f"{time.process_time() - began:.0f} s, {judging:.0f} of them on judges and tables"
-    print(f"{name}: curve {curve} ± {scale * found.stderr:.3f} in {spent}", flush=True)
+    evaluator, scale = run.oracle.evaluator, game.units.scale
+    assert isinstance(evaluator, TimedEvaluator)
+    say(f"{time.process_time() - began:.0f} s, {evaluator.seconds:.0f} of them on judges and tables")
+    say(f"curve {np.round([point.exploitability for point in run.curve], 3)} ± {run.curve[-1].stderr:.3f}")
     if check:
-        exact = measure(game, run.oracle.members, Clock(), found.mixtures, Method(exact=True))
-        print(f"{name}: its mixture {scale * exact.value:.3f}, upper bound {exact.upper_bound}", flush=True)
-        last = measure(game, [run.oracle.members[-2]], Clock(), method=Method(exact=True))
-        print(f"{name}: its last self-play member {scale * last.value:.3f}", flush=True)
-        print(f"{name}: exact curve {np.round(scale * np.array(exact_curve(game, run)), 3)}", flush=True)
+        say(f"exact curve {np.round(scale * np.array(exact_curve(game, run)), 3)}")
+        say(f"last self-play member {scale * exactly([run.oracle.members[-2]]).value:.3f}")
+        found = exactly(run.oracle.members, run.measurement.mixtures)
+        say(f"mixture {scale * found.value:.3f} to {scale * (found.upper_bound or found.value):.3f}")
 
 
 def main(folder: str, key: str, *works: str) -> None:
@@ -115,7 +130,10 @@ def main(folder: str, key: str, *works: str) -> None:
         method = Method(exact=True) if work == "exact" else Method(judge=JUDGES[work], seed=SEED)
         began, found = time.process_time(), measure(game, [policy], Clock(), method=method)
         figure = f"{game.units.scale * found.value:.4f} ± {game.units.scale * found.stderr:.4f}"
-        print(f"{key} {work}: {figure} in {time.process_time() - began:.0f} s, {found.judge_steps:,} steps", flush=True)
+        print(
+            f"{key} {work}: {figure} in {time.process_time() - began:.0f} s, {found.judge_steps:,} steps",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from counterplay_engine.learning.rm_br import reopened
 from counterplay_engine.named_arrays import Arrays, nest, unnest
 
 SIGNIFICANT = 2.0  # standard errors; a smaller gain may be luck
-_FEWEST_EPISODES = 256
+_FEWEST_DECISIONS, _FEWEST_EPISODES = 1000, 16  # in a sample
 # Decisions that are only played, for each one that is learned from. They cost several times less.
 _TABLE_PLAY, _SCORING_PLAY = 0.5, 0.3
 _TABLE_PASSES = 3
@@ -53,7 +53,7 @@ class DoubleOracle:
         self.table.forget_members()
 
     def _episodes(self, decisions: float) -> int:
-        return max(int(decisions / self.learner.steps_per_episode), _FEWEST_EPISODES)
+        return max(int(max(decisions, _FEWEST_DECISIONS) / self.learner.steps_per_episode), _FEWEST_EPISODES)
 
     def _search(self, population: FrozenPopulation, steps: int, rng: np.random.Generator) -> None:
         """Learn a responder while Hedge moves the mixture toward the members that it beats least.
@@ -79,7 +79,7 @@ class DoubleOracle:
         """The table's equilibrium, after more episodes for the entries on which it rests."""
         rows, count = len(self.table.responders), len(population)
         responders, mixture = _one_hot(rows - 1, rows), self.mixture
-        for _ in range(_TABLE_PASSES):
+        for _ in range(_TABLE_PASSES if rows * count > 1 else 0):
             weights = np.outer(responders, mixture + self.mixture + 1 / count)
             self.table.sample(population, weights, self._episodes(_TABLE_PLAY * steps / _TABLE_PASSES), rng)
             responders, mixture = self.table.solve(among)

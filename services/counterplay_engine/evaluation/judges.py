@@ -18,6 +18,12 @@ def is_slow(simulator: "Simulator") -> bool:
     return Reads.STATES in simulator.gives
 
 
+def slowdown(simulator: "Simulator") -> float:
+    """Roughly what a step costs, beside one in a small native game. No clock is read, so a seed repeats."""
+    by_size = max(simulator.encoding.features / _USUAL_FEATURES, 1.0)
+    return min(by_size * (_SLOWDOWN_OF_STATES if is_slow(simulator) else 1), _MOST_SLOWDOWN)
+
+
 class Judge(NamedTuple):
     name: str
     steps: int  # a step is one decision of a responder that is learning
@@ -26,12 +32,7 @@ class Judge(NamedTuple):
     scales: bool = False  # whether it takes fewer steps in a slower simulator
 
     def steps_in(self, simulator: "Simulator") -> int:
-        if not self.scales:
-            return self.steps
-        slowdown = max(simulator.encoding.features / _USUAL_FEATURES, 1.0)
-        if is_slow(simulator):
-            slowdown *= _SLOWDOWN_OF_STATES
-        return int(self.steps / min(slowdown, _MOST_SLOWDOWN))
+        return int(self.steps / slowdown(simulator)) if self.scales else self.steps
 
 
 EXACT = "exact"  # in place of a judge's name, this asks for no estimate

@@ -47,8 +47,8 @@ class ResponderTable:
     def _returns(
         self, population: FrozenPopulation, responder: int, members: Ints, rng: np.random.Generator
     ) -> Floats:
-        """The responder's mean in one group of episodes against each of these members."""
-        simulator, means = population.simulator, []
+        """What the responder wins in one group of episodes against each of these members: (members, group size)."""
+        simulator, returns = population.simulator, []
         generator, groups_at_once = generator_from(rng, simulator.device), simulator.batch // simulator.group
         for at in range(0, len(members), groups_at_once):
             self._clock.expired()
@@ -56,8 +56,8 @@ class ResponderTable:
             seats = np.full_like(part, self._seat)
             own = self.responders[responder].actor(simulator, len(part) * simulator.group)
             rollout = play(simulator, seats, (own, population.actor(part, 1 - seats, generator)), generator)
-            means.append(rollout.returns.view(len(part), -1).mean(1))
-        return torch.cat(means).cpu().numpy().astype(float)
+            returns.append(rollout.returns.view(len(part), -1))
+        return torch.cat(returns).cpu().numpy().astype(float)
 
     def _record(self, population: FrozenPopulation, groups: Ints, rng: np.random.Generator) -> None:
         """Play this many more groups of episodes for each entry, (responders, members)."""
@@ -65,7 +65,7 @@ class ResponderTable:
         for responder in np.flatnonzero(groups.any(1)).tolist():
             members = np.arange(count).repeat(groups[responder])
             returns = self._returns(population, responder, members, rng)
-            self._sums[responder] += group * np.bincount(members, returns, count)
+            self._sums[responder] += np.bincount(members, returns.sum(1), count)
             self._episodes[responder] += group * groups[responder]
 
     def sample(
@@ -107,7 +107,7 @@ class ResponderTable:
                 for row in np.unique(responders).tolist()
             ]
         )
-        return Score(float(returns.mean()), float(returns.var(ddof=1)) / len(returns))
+        return Score(float(returns.mean()), float(returns.var(ddof=1)) / returns.size)
 
     def save(self) -> Arrays:
         arrays: Arrays = {"sums": self._sums.copy(), "episodes": self._episodes.copy()}

@@ -7,6 +7,7 @@ import torch
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.evaluation.evaluators import evaluator_for
+from counterplay_engine.evaluation.judges import slowdown
 from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.game import Game
@@ -231,7 +232,8 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
 
     def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
         since, self._measured_at = self.steps - self._measured_at, self.steps
-        steps = self.steps if final else max(since, self._phase_steps)
+        # The first round trains nothing, and its point should come soon in any game.
+        steps = self.steps if final else since or int(self._phase_steps / slowdown(self.simulator))
         return self.evaluator.measure(self.opponents, steps, final, rng)
 
     def judge_further(self, earlier: Measurement, rng: np.random.Generator) -> Measurement | None:
