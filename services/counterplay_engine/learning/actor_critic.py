@@ -21,10 +21,19 @@ class Conditioned(NamedTuple):
     first_biases: Tensor  # (tasks, width), in single precision, as their gradients are long sums
     rest: tuple[Layer, ...]
 
+    def _biases_of(self, tasks: Tensor) -> Tensor:
+        biases = self.first_biases
+        if len(biases) == 1:
+            return biases
+        if biases.is_cuda and biases.requires_grad:
+            # On a GPU, the gradient of a selection is summed in no fixed order. That of a product is repeatable.
+            one_hot = tasks[:, None] == torch.arange(len(biases), device=tasks.device)
+            return one_hot.float() @ biases
+        return biases.index_select(0, tasks)
+
     def __call__(self, features: Tensor, tasks: Tensor) -> tuple[Tensor, Tensor]:
         """Logits as (actions, n), the layout in which sums over actions are fast, and values."""
-        precision, biases = self.first_weight.dtype, self.first_biases
-        biases = biases.index_select(0, tasks) if len(biases) > 1 else biases
+        precision, biases = self.first_weight.dtype, self._biases_of(tasks)
         network = Mlp((Layer(self.first_weight, biases.to(precision)), *self.rest))
         weight, bias = network.layers[-1]  # this bias is in single precision, and so are the outputs
         outputs = (network.trunk(features.to(precision)) @ weight + bias).T.contiguous()

@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from counterplay_engine.games.simulators.base import Simulator
 from counterplay_engine.games.simulators.tensors import pick
 from counterplay_engine.learning.actor_critic import ActorCritic, Conditioned
 from counterplay_engine.learning.batches import Batch
 from counterplay_engine.learning.config import PpoConfig
+from counterplay_engine.learning.graphs import Graphs, Scalar
 from counterplay_engine.learning.soap import Soap
 from counterplay_engine.learning.tasks import CONDITIONS
 from counterplay_engine.named_arrays import Arrays
 
 # An action that had been ruled out can gain enough to overflow, and infinity times its 0 visits is NaN.
 _MAX_LOG_RATIO = 20.0
+_ROW_MULTIPLE = 1024  # a graph has one shape, so its minibatch is filled up to a multiple of this
 _WEIGHT = ".weight"  # in a checkpoint, tells a parameter from its optimiser's state
 
 
@@ -31,14 +34,22 @@ class KlPenalty(NamedTuple):
 Regulariser = Callable[[Batch], KlPenalty]
 
 
+def _filled_up(tensor: Tensor) -> Tensor:
+    """With more rows, of zeros. They have no visits and no advantages, and so add nothing to the loss."""
+    more_rows = -len(tensor) % _ROW_MULTIPLE
+    return pad(tensor, (0, more_rows) if tensor.dim() == 1 else (0, 0, 0, more_rows))
+
+
 class Learner:
     def __init__(self, simulator: Simulator, config: PpoConfig, generator: torch.Generator) -> None:
         self.simulator, self.config = simulator, config
+        self.generator = torch.Generator(simulator.device)  # its graphs are tied to it; each phase seeds it
         features, actions = simulator.encoding.features, simulator.actions
         self._take(ActorCritic.fresh(features, CONDITIONS, config.hidden, actions, generator))
 
     def _take(self, network: ActorCritic) -> None:
         self.network, self._parameters = network, network.named()
+        self.graphs = Graphs(self.simulator, self.generator)
         self._optimisers = [
             Soap(layer, self.config.momentum, self.config.soap, self.simulator.precision)
             for layer in network.by_layer()
@@ -66,6 +77,28 @@ class Learner:
         total: Tensor = self._actor_loss(batch, logits, return_std, kl) + critic
         return total / batch.visits.sum().clamp(min=1)
 
+    def observe(self, batch: Batch, conditions: Tensor, return_std: Tensor, kl: KlPenalty | None) -> None:
+        """Find the gradient for the next `descend`."""
+        found = torch.autograd.grad(
+            self._loss(batch, conditions, return_std, kl), [*self._parameters.values()]
+        )
+        gradients = dict(zip(self._parameters, found, strict=True))
+        for optimiser in self._optimisers:
+            optimiser.observe(gradients)
+
+    def _observe_columns(self, conditions: Tensor, return_std: Tensor, *columns: Tensor) -> None:
+        """`columns` are the fields of a batch, and then those of its penalty, if it has one."""
+        batch, kl = columns[: len(Batch._fields)], columns[len(Batch._fields) :]
+        self.observe(Batch(*batch), conditions, return_std, KlPenalty(*kl) if kl else None)
+
+    def _apply(self, learning_rate: Scalar, in_mean: Scalar, in_square: Scalar) -> None:
+        for optimiser in self._optimisers:
+            optimiser.apply(learning_rate, in_mean, in_square)
+
+    def descend(self, learning_rate: float) -> None:
+        weights = [optimiser.advance() for optimiser in self._optimisers]  # the same for every layer
+        self.graphs.run(self._apply, learning_rate, *weights[0])
+
     def update(
         self,
         batch: Batch,
@@ -81,13 +114,11 @@ class Learner:
         for _epoch in range(math.ceil(self.config.least_updates / minibatches)):
             order = torch.randperm(size, generator=generator, device=device) if minibatches > 1 else None
             for rows in [None] if order is None else order.tensor_split(minibatches):
-                minibatch = Batch(*(pick(tensor, rows) for tensor in batch))
-                penalty = None if kl is None else KlPenalty(*(pick(tensor, rows) for tensor in kl))
-                loss = self._loss(minibatch, conditions, return_std, penalty)
-                found = torch.autograd.grad(loss, [*self._parameters.values()])
-                gradients = dict(zip(self._parameters, found, strict=True))
-                for optimiser in self._optimisers:
-                    optimiser.step(gradients, learning_rate)
+                columns = [pick(tensor, rows) for tensor in (*batch, *(kl or ()))]
+                if not self.simulator.compacts:
+                    columns = [_filled_up(tensor) for tensor in columns]
+                self.graphs.run(self._observe_columns, conditions, return_std, *columns, settings=self.config)
+                self.descend(learning_rate)
 
     def is_finite(self) -> bool:
         return bool(torch.stack([tensor.isfinite().all() for tensor in self._parameters.values()]).all())

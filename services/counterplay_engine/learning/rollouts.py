@@ -15,8 +15,12 @@ from counterplay_engine.learning.actor_critic import Conditioned
 Actor = Callable[[Turn], Tensor]  # an action for each episode
 
 
+def seeded(generator: torch.Generator, rng: np.random.Generator) -> torch.Generator:
+    return generator.manual_seed(int(rng.integers(2**62)))
+
+
 def generator_from(rng: np.random.Generator, device: torch.device) -> torch.Generator:
-    return torch.Generator(device).manual_seed(int(rng.integers(2**62)))
+    return seeded(torch.Generator(device), rng)
 
 
 def per_episode(simulator: Simulator, per_group: Ints) -> Tensor:
@@ -36,10 +40,17 @@ class Rollout(NamedTuple):
     earned: list[Tensor]  # before each turn; empty in a game that pays only at the end
 
 
-@torch.no_grad()
 def play(simulator: Simulator, seats: Ints, actors: Sequence[Actor], generator: torch.Generator) -> Rollout:
     """`seats` gives side 0's seat in each group of episodes."""
-    own_seats, units = per_episode(simulator, seats), simulator.units
+    return play_episodes(simulator, per_episode(simulator, seats), actors, generator)
+
+
+@torch.no_grad()
+def play_episodes(
+    simulator: Simulator, own_seats: Tensor, actors: Sequence[Actor], generator: torch.Generator
+) -> Rollout:
+    """`own_seats` gives side 0's seat in each episode."""
+    units = simulator.units
     episodes = simulator.start(own_seats, generator)
     # In double precision, as a game's payoffs may be small differences between large numbers.
     total, earned = torch.zeros_like(own_seats, dtype=torch.float64), []
@@ -58,7 +69,8 @@ def play(simulator: Simulator, seats: Ints, actors: Sequence[Actor], generator: 
 
 def exploring(policy: Tensor, legal: Tensor, exploration: float) -> Tensor:
     """The policy, (actions, n), with a share of uniform play."""
-    return torch.addcmul(policy * (1 - exploration), legal, exploration / legal.sum(0))
+    choices = legal.sum(0).clamp_(min=1)  # a finished episode that is carried along may have none
+    return torch.addcmul(policy * (1 - exploration), legal, exploration / choices)
 
 
 def sampler(simulator: Simulator, network: Conditioned, tasks: Tensor, generator: torch.Generator) -> Actor:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from counterplay_engine.learning.graphs import Scalar
+
 _MEMORY, _AXES_MEMORY = 0.99, 0.97  # the decay of the squared gradients, and of their covariances
 _FIRST_TURNS, _TURN_EVERY = (2, 3, 5, 10), 20  # in updates
 _LONGEST_SIDE = 512  # turning costs the cube of a side's length, so a longer one keeps its axes
@@ -19,7 +21,11 @@ _RELATIVE_EPSILON, _EPSILON = 1e-6, 1e-14  # Adam's, under the square root
 
 
 class Soap:
-    """For one layer: its parameters, joined by rows, make one matrix. With `turns` off, it is Adam."""
+    """For one layer: its parameters, joined by rows, make one matrix. With `turns` off, it is Adam.
+
+    An update is `observe`, `advance` and `apply`. The first and last are the same work every time, and all state
+    changes in place, so those two can be replayed as graphs.
+    """
 
     def __init__(
         self, parts: dict[str, Tensor], momentum: float, turns: bool, precision: torch.dtype
@@ -30,10 +36,13 @@ class Soap:
         sides = {side: n for side, n in enumerate(whole.shape) if turns and n <= _LONGEST_SIDE}
         self._covariances = {side: whole.new_zeros(n, n) for side, n in sides.items()}
         self._axes = {side: torch.eye(n, device=whole.device) for side, n in sides.items()}
-        self._quick_axes = self._cast_axes()
+        self._quick_axes = {side: axes.to(precision) for side, axes in self._axes.items()}
+        self._gradient = torch.zeros_like(whole)
+        self._quick_gradient = self._gradient.to(precision) if self._axes else self._gradient
 
-    def _cast_axes(self) -> dict[int, Tensor]:
-        return {side: axes.to(self._precision) for side, axes in self._axes.items()}
+    def _cast_axes(self) -> None:
+        for side, axes in self._axes.items():
+            self._quick_axes[side].copy_(axes)
 
     def _rotated(self, matrix: Tensor, back: bool = False) -> Tensor:
         for side, axes in self._quick_axes.items():
@@ -48,33 +57,48 @@ class Soap:
             lengths = (old * image).sum(0)
             image += (_KEEP_AXIS * lengths.mean() + _TINY) * old  # an axis with no gradient stays as it is
             longest_first = image[:, lengths.argsort(descending=True)]
-            self._axes[side] = new = torch.linalg.qr(longest_first).Q.contiguous()
+            new = torch.linalg.qr(longest_first).Q.contiguous()
             shares = (old.T @ new).square()
-            self._square = self._square @ shares if side else shares.T @ self._square
-        self._quick_axes = self._cast_axes()
+            self._square.copy_(self._square @ shares if side else shares.T @ self._square)
+            old.copy_(new)
+        self._cast_axes()
 
     def _split(self, matrix: Tensor) -> Iterator[tuple[str, Tensor]]:
         return zip(self._parts, matrix.split([len(part) for part in self._parts.values()]), strict=True)
 
-    @torch.no_grad()
-    def step(self, gradients: dict[str, Tensor], rate: float) -> None:
-        self._updates += 1
-        gradient = torch.cat([gradients[name] for name in self._parts])
-        quick = gradient.to(self._precision) if self._axes else gradient
+    def observe(self, gradients: dict[str, Tensor]) -> None:
+        torch.cat([gradients[name] for name in self._parts], out=self._gradient)
+        quick = self._quick_gradient.copy_(self._gradient)
         for side, covariance in self._covariances.items():
             covariance.lerp_((quick.T @ quick if side else quick @ quick.T).float(), 1 - _AXES_MEMORY)
+
+    def advance(self) -> tuple[float, float]:
+        """Turn the axes if that is due. Returns the new gradient's weights in the mean and the mean square."""
+        self._updates += 1
         if self._updates % _TURN_EVERY == 0 or self._updates in _FIRST_TURNS:
             self._turn()
-        direction = self._rotated(quick)
-        self._square.lerp_(direction.square(), (1 - _MEMORY) / (1 - _MEMORY**self._updates))
+        in_mean, in_square = ((1 - decay) / (1 - decay**self._updates) for decay in (self._momentum, _MEMORY))
+        return in_mean, in_square
+
+    @torch.no_grad()
+    def apply(self, rate: Scalar, in_mean: Scalar, in_square: Scalar) -> None:
+        direction = self._rotated(self._quick_gradient)
+        self._square.lerp_(direction.square(), in_square)
         if self._momentum:
-            self._mean.lerp_(gradient, (1 - self._momentum) / (1 - self._momentum**self._updates))
+            self._mean.lerp_(self._gradient, in_mean)
             direction = self._rotated(self._mean)
         # Rounding leaks into the axes that have no gradient, and must not be scaled up to a full step.
         floor = _RELATIVE_EPSILON * self._square.mean() + _EPSILON if self._axes else _EPSILON
         change = self._rotated(direction * (self._square + floor).rsqrt_(), back=True)
         for name, rows in self._split(change):
-            self._parts[name].sub_(rows, alpha=rate)
+            if isinstance(rate, Tensor):
+                self._parts[name].addcmul_(rows, rate, value=-1)
+            else:
+                self._parts[name].sub_(rows, alpha=rate)
+
+    def step(self, gradients: dict[str, Tensor], rate: float) -> None:
+        self.observe(gradients)
+        self.apply(rate, *self.advance())
 
     def save(self) -> dict[str, Tensor]:
         first = next(iter(self._parts))
@@ -90,4 +114,4 @@ class Soap:
         for key, tensor in self.save().items():
             tensor.copy_(saved.get(key, tensor))
         self._updates = int(saved.get(f"{next(iter(self._parts))}.step", 0))
-        self._quick_axes = self._cast_axes()
+        self._cast_axes()

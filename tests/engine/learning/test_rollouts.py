@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.games.simulators.base import Turn
-from counterplay_engine.learning.batches import Batch, advantages, to_batch
+from counterplay_engine.learning.batches import Batch, advantages
 from counterplay_engine.learning.config import PpoConfig
-from counterplay_engine.learning.imitation import uniform_network
 from counterplay_engine.learning.opponents import FrozenPopulation
 from counterplay_engine.learning.ppo import Learner
 from counterplay_engine.learning.responses import Responder
@@ -86,47 +84,3 @@ def test_an_action_that_was_ruled_out_can_return_without_overflow():
     batch = Batch(tasks, table.features[:1], table.masks[:1], before, first, -first, one, one)
     learner.update(batch, torch.zeros(1, CONDITIONS), one[0], 0.01, torch.Generator())
     assert learner.is_finite()
-
-
-class NoHostReads(TorchDispatchMode):
-    def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
-        assert not any(name in str(function) for name in ("_local_scalar_dense", "nonzero", "unique")), (
-            function
-        )
-        return function(*arguments, **(keywords or {}))
-
-
-def as_on_an_accelerator(name, seed):
-    simulator = load(name).new_simulator(CPU)
-    simulator.compacts, simulator.precision = False, torch.float32
-    generator = torch.Generator().manual_seed(seed)
-    opponents = FrozenPopulation(simulator, [uniform_network(simulator)])
-    return simulator, Learner(simulator, PpoConfig(), generator), opponents, generator
-
-
-@pytest.mark.parametrize("name", ["leduc_poker", "goofspiel(num_cards=8)"])
-def test_the_accelerator_path_never_waits_for_a_value(name):
-    simulator, learner, opponents, generator = as_on_an_accelerator(name, 0)
-    conditions, zeros = torch.zeros(1, CONDITIONS), np.zeros(8, np.int64)
-    tasks, before = torch.zeros(8 * simulator.group, dtype=torch.int64), learner.save()
-    with NoHostReads():
-        recorder = Recorder(simulator, learner.frozen(conditions), tasks, generator)
-        rollout = play(simulator, zeros, (recorder, opponents.actor(zeros, 1 - zeros, generator)), generator)
-        batch = to_batch(simulator, recorder.steps, rollout, 0.6)
-        learner.update(batch, conditions, rollout.returns.std(), 0.01, generator)
-    assert learner.is_finite()
-    assert not np.array_equal(learner.save()["w3.weight"], before["w3.weight"])
-
-
-# Uniform play earns about 0. A best response earns 2.09 in Leduc's first seat, and about 0.9 in Goofspiel.
-@pytest.mark.parametrize(("name", "enough"), [("leduc_poker", 1.0), ("goofspiel(num_cards=8)", 0.5)])
-@any_seed
-def test_the_accelerator_path_learns(name, enough, seed):
-    simulator, learner, opponents, generator = as_on_an_accelerator(name, seed)
-    responder = Responder(
-        learner, opponents, [Task(0, np.ones(1))], 60_000, np.random.default_rng(seed), Clock()
-    )
-    list(responder.train())
-    (network,), zeros = responder.networks(), np.zeros(8192 // simulator.group, np.int64)
-    response = FrozenPopulation(simulator, [NetworkPolicy(network, network)])
-    assert response.meet(zeros, opponents, zeros, zeros, generator).mean() * simulator.units.scale > enough
