@@ -8,4 +8,4 @@ services:
       resources:
         reservations:
           devices:
-            - {driver: nvidia, count: 1, capabilities: [gpu]}
+            - {driver: nvidia, count: all, capabilities: [gpu]}

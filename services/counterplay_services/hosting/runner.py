@@ -3,6 +3,7 @@
 It reads one claimed record a line, in hex, and writes a line when it is ready for the next.
 """
 
+import functools
 import logging
 import os
 import queue
@@ -12,8 +13,10 @@ import threading
 
 from counterplay_api.errors import Unavailable
 from counterplay_api.v1.stored_pb2 import JobRecord
+from counterplay_engine.learning import devices
 from counterplay_services import tasks, warm
 from counterplay_services.config import Config
+from counterplay_services.hosting.numbering import worker_number
 from counterplay_services.jobs.attempt import Attempt
 from counterplay_services.jobs.broker import Broker
 from counterplay_services.storage.games import GameStore
@@ -31,7 +34,9 @@ def main(queue_name: str) -> None:
     os.dup2(2, 1)  # libraries that print must not write into the replies
     claims: queue.SimpleQueue[JobRecord] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(claims,), daemon=True).start()
-    jobs = Broker(Config.from_environment()).jobs
+    config = Config.from_environment()
+    devices.spread_by(functools.partial(worker_number, config.artifacts_url))
+    jobs = Broker(config).jobs
     prepare = tasks.preparer(GameStore(jobs.artifacts))
     warm.warm(queue_name)
     while True:
@@ -40,6 +45,9 @@ def main(queue_name: str) -> None:
             Attempt(jobs, prepare, claims.get(), threading.Event()).run(retry=True)
         except Unavailable as error:
             logging.warning("the job is left for the reaper: %s", error)
+        if not devices.release_gpus():
+            logging.warning("the GPU no longer works in this process, so a new one takes its place")
+            os._exit(1)  # an orderly exit would call CUDA again
 
 
 if __name__ == "__main__":
