@@ -24,7 +24,7 @@ _CAPTURING = threading.Lock()  # PyTorch allows a process one capture at a time
 @functools.cache
 def _side_stream(device: torch.device, thread: int) -> torch.cuda.Stream:
     """The default stream cannot be captured. These are reused, as cuBLAS keeps a workspace for each."""
-    return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+    return torch.cuda.Stream(device)
 
 
 class _Graph:
