@@ -92,3 +92,17 @@ def test_a_mixture_in_goofspiel_gets_two_bounds(client):
 def test_goofspiel_past_the_limit_is_refused_at_once(client):
     with pytest.raises(counterplay.LimitExceeded, match="at most 8 cards"):
         client.exploitability("goofspiel(num_cards=9)", "uniform", judge="exact")
+    with pytest.raises(counterplay.LimitExceeded, match="at most 8 cards"):
+        client.train("goofspiel(num_cards=9)", judge="exact")
+
+
+def test_training_in_goofspiel_ends_with_bounds_that_hold_for_its_mixture(local):
+    population = local.train(GOOFSPIEL, steps=4000, phase_steps=2000, judge="exact").result()
+    found, again = (
+        population.exploitability,
+        local.exploitability(GOOFSPIEL, population, judge="exact").details,
+    )
+    assert found.kind == population.curve[-1].kind
+    assert found.kind.endswith("_bound")
+    assert found.value == pytest.approx(again.value, abs=1e-5)
+    assert str(found) in str(population)

@@ -143,3 +143,15 @@ def test_building_and_solving_log_their_progress(local, caplog, monkeypatch):
         local.solve("dark_hex(num_rows=4,num_cols=2,gameversion=cdh)", tolerance=0.5)
     assert "building the payoffs" in caplog.text
     assert "iterations" in caplog.text
+
+
+def test_training_uses_networks_and_can_measure_them_exactly(local):
+    job = local.train(SMALL, steps=4000, phase_steps=2000)
+    short = job.result()
+    assert (short.oracle, short.exploitability.kind) == ("ppo", "estimate")
+    exact = job.resume(judge="exact").result()
+    assert (exact.exploitability.kind, exact.curve[-1].kind) == ("exact", "exact")
+    assert exact.exploitability.value == pytest.approx(local.exploitability(SMALL, exact), abs=1e-4)
+    assert exact.exploitability.value == pytest.approx(
+        local.population_exploitability(SMALL, exact).value, abs=1e-4
+    )

@@ -161,16 +161,3 @@ class SampledEvaluator(PopulationEvaluator):
     def restore(self, arrays: Arrays, population: FrozenPopulation) -> None:
         self.payoffs, self.episodes = arrays["payoffs"], int(arrays["episodes"][0])
         self._estimator.restore(unnest("judge", arrays))
-
-
-def evaluator_for(
-    game: Game,
-    simulator: Simulator,
-    judge: Judge,
-    table_episodes: int,
-    clock: Clock,
-) -> PopulationEvaluator:
-    """Exact where tabulating a member costs little beside training it."""
-    if game.has_infoset_table:
-        return ExactEvaluator(game, simulator, clock)
-    return SampledEvaluator(simulator, judge, table_episodes, clock)

@@ -7,7 +7,7 @@ from counterplay_engine.clock import Clock
 from counterplay_engine.errors import InputError
 from counterplay_engine.evaluation.measurement import Measurement
 from counterplay_engine.games.game import Game
-from counterplay_engine.games.native.open_goofspiel.rules import Rules, policy_rows
+from counterplay_engine.games.native.open_goofspiel.rules import Rules, check_room_for_mixture, policy_rows
 from counterplay_engine.games.sequence_form.form import SEATS, Profile
 from counterplay_engine.games.tabulation import Probabilities
 from counterplay_engine.policies.base import Observations, Policy
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _QUICK_ROWS = 15_000_000
 
 
-def rules_of(game: Game) -> Rules:
+def _rules_of(game: Game) -> Rules:
     """Raises the reason if the game has no exact response by merged states."""
     rules = game.rules()
     if rules is None or rules.get_type().short_name != "goofspiel":
@@ -28,10 +28,17 @@ def rules_of(game: Game) -> Rules:
     return Rules.of(rules)
 
 
+def check(game: Game, is_mixture: bool) -> None:
+    """Refuse at once what `exploitability` cannot do."""
+    rules = _rules_of(game)
+    if is_mixture:
+        check_room_for_mixture(rules)
+
+
 def is_quick(game: Game) -> bool:
     """Whether an exact response to one network takes only seconds."""
     try:
-        return policy_rows(rules_of(game)) <= _QUICK_ROWS
+        return policy_rows(_rules_of(game)) <= _QUICK_ROWS
     except InputError:
         return False
 
@@ -53,7 +60,7 @@ def exploitability(game: Game, members: Sequence[Policy], mixtures: Profile, clo
 
     from counterplay_engine.games.native.open_goofspiel.response import mixture_bounds
 
-    rules, mixture = rules_of(game), MixturePolicy(members, mixtures).on(torch.device("cpu"))
+    rules, mixture = _rules_of(game), MixturePolicy(members, mixtures).on(torch.device("cpu"))
     found, is_mixed = [], False
     for seat in SEATS[:1] if mixture.ignores_seat else SEATS:
         weights, policies = zip(*(part for part in mixture.components(seat) if part[0]), strict=True)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from counterplay_engine.errors import choose
+from counterplay_engine.errors import InputError, choose
 from counterplay_engine.games.simulators.encoding import Reads
 
 if TYPE_CHECKING:
@@ -46,3 +46,11 @@ def named(name: str, steps: int | None) -> Judge:
     """With another budget, a judge loses its name."""
     judge = choose("judge", name, JUDGES)
     return judge if steps is None else judge._replace(name="custom", steps=steps, scales=False)
+
+
+def chosen(name: str, steps: int | None) -> Judge | None:
+    """As `named`, but None for EXACT."""
+    choose("judge", name, dict.fromkeys([*JUDGES, EXACT]))
+    if name == EXACT and steps is not None:
+        raise InputError("the exact judge takes no steps; drop judge_steps, or choose a learned judge")
+    return None if name == EXACT else named(name, steps)

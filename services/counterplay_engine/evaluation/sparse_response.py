@@ -104,7 +104,7 @@ def _descend(treeplex: Treeplex, reach: Reach, share: float, played: Indices) ->
             for s in range(best + 1, np.int64(treeplex.start[infoset + 1])):
                 gain = share * (values[s] - values[best]) + (extra[s] - extra[best])
                 if gain > 0.0 or (gain == 0.0 and values[s] > values[best]):
-                    best = s
+                    best = np.int64(s)
             played[length] = best
             length, at = length + 1, at + 1
         done += 1

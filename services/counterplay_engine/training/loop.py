@@ -27,7 +27,8 @@ class Point(NamedTuple):
     seconds: float
     exploitability: float  # PE, in the game's units
     stderr: float
-    judge_steps: int  # 0 where PE is exact
+    judge_steps: int  # 0 unless this is an estimate
+    bound: str = ""  # as a Measurement has it
 
 
 def meta_solver_for(settings: Settings) -> MetaSolver:
@@ -71,6 +72,7 @@ class Run(Generic[SomeOracle]):
             exploitability=found.value * scale,
             stderr=found.stderr * scale,
             judge_steps=found.judge_steps,
+            bound=found.bound,
         )
         if found.judge and self.oracle.only_grows:
             for at, earlier in enumerate(self.curve):
@@ -119,6 +121,7 @@ class Run(Generic[SomeOracle]):
             "mixtures": np.array(found.mixtures),
             "measurement": pack_json([found.value, found.stderr, found.judge, found.judge_steps]),
             "findings": pack_json([found.seat_values, found.still_gaining]),
+            "bounds": pack_json([found.error_bound, found.upper_bound, found.lower_bound]),
             "units": np.array([self.units.centre, self.units.scale]),  # of all that is normalised in here
         }
         return arrays | nest("oracle", self.oracle.save())
@@ -132,6 +135,11 @@ class Run(Generic[SomeOracle]):
             by_seat, gaining = unpack_json(arrays["findings"])
             self.measurement = self.measurement._replace(
                 seat_values=by_seat and tuple(by_seat), still_gaining=gaining
+            )
+        if "bounds" in arrays:  # nor these
+            error, upper, lower = unpack_json(arrays["bounds"])
+            self.measurement = self.measurement._replace(
+                error_bound=error, upper_bound=upper, lower_bound=lower
             )
         self.oracle.restore(unnest("oracle", arrays))
         self.oracle.steps = self.curve[-1].steps

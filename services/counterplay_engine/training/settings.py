@@ -25,3 +25,4 @@ class PpoSettings:
     diversity: float
     table_episodes: int
     judge: Judge
+    exact: bool = False  # whether to measure without a judge, however long that takes

@@ -27,7 +27,7 @@ def _set_budgets(task: Task, job: jobs_pb2.Job, budgets: dict[str, Any]) -> None
 
 
 def _set_judge(task: Task, job: jobs_pb2.Job, changes: dict[str, Any]) -> None:
-    if task.train.oracle != "ppo" or (job.curve and not job.curve[-1].judge_steps):
+    if task.train.oracle != "ppo" or (job.curve and not (job.curve[-1].judge_steps or job.curve[-1].bound)):
         raise InvalidInput(
             f"job {job.id} is measured exactly, so it has no judge; drop judge and judge_steps"
         )

@@ -37,7 +37,7 @@ def _gauge(name: str, text: str, *labels: str) -> GaugeMetricFamily:
 
 
 def _kind(point: Point) -> str:
-    return "estimate" if point.judge_steps else "exact"
+    return "estimate" if point.judge_steps else point.bound or "exact"
 
 
 class JobMetrics(Collector):

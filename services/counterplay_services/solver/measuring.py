@@ -3,7 +3,6 @@
 from functools import partial
 
 from counterplay_api import arrays, options
-from counterplay_api.errors import InvalidInput
 from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.solver_pb2 import MeasureRequest
 from counterplay_engine.evaluation import judges
@@ -33,14 +32,10 @@ def _given_mixtures(request: MeasureRequest, size: int) -> Profile | None:
 def method_of(request: MeasureRequest) -> Method:
     """Refuses an unknown judge or device."""
     check_device(request.device)
-    if request.judge == judges.EXACT:
-        if request.judge_steps:
-            raise InvalidInput("the exact judge takes no steps; drop judge_steps, or choose a learned judge")
-        return Method(request.shared, exact=True)
     judge = None
     if request.judge or request.judge_steps:
-        judge = judges.named(request.judge or judges.STANDARD.name, options.given(request, "judge_steps"))
-    return Method(request.shared, judge, request.device, request.seed)
+        judge = judges.chosen(request.judge or judges.STANDARD.name, options.given(request, "judge_steps"))
+    return Method(request.shared, judge, request.device, request.seed, exact=request.judge == judges.EXACT)
 
 
 def prepare_measure(request: MeasureRequest, game_store: GameStore) -> Work:

@@ -68,6 +68,8 @@ def _gather(request: RunStudyRequest, parts: Sequence[Study]) -> Study:
     if request.algorithms:
         estimated = any(row.kind == "estimate" or row.stderr for row in rows)
         study.value_label = "exploitability (at least)" if estimated else "exploitability"
+        if any(row.kind == "upper_bound" for row in rows):
+            study.value_label = "exploitability (mixed kinds)"
     return study
 
 

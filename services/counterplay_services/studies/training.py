@@ -49,7 +49,7 @@ def prepare_study_run(run: StudyRun, game_store: GameStore) -> Work:
                 x=point.steps if request.steps else point.members,
                 k=point.members,
                 value=point.exploitability,
-                kind="estimate" if point.judge_steps else "exact",
+                kind="estimate" if point.judge_steps else point.bound or "exact",
                 stderr=point.stderr,
                 seconds=point.seconds,
             )

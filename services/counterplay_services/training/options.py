@@ -4,7 +4,7 @@ from counterplay_api import options
 from counterplay_api.errors import InvalidInput, LimitExceeded
 from counterplay_api.v1.training_pb2 import TrainRequest
 from counterplay_engine.errors import choose
-from counterplay_engine.evaluation import judges
+from counterplay_engine.evaluation import goofspiel, judges
 from counterplay_engine.games.game import Game, View
 from counterplay_engine.learning.devices import check_device
 from counterplay_engine.training import algorithms, loop
@@ -62,6 +62,8 @@ def _complete_ppo(request: TrainRequest, game: Game) -> None:
         raise LimitExceeded(f"exact_pe needs the tree, but that of {game.name} is too large to compile")
     request.algorithm = _algorithm_or(request, "global_plus")
     algorithm = algorithms.find(request.algorithm, request.ablation)
+    if request.judge == judges.EXACT and not game.has(View.SEQUENCE_FORM):
+        goofspiel.check(game, is_mixture=algorithm.keeps_population)
     if not request.steps and not (request.members and algorithm.keeps_population):
         request.steps = _STEPS
     if not request.phase_steps:
@@ -92,7 +94,7 @@ def check_names(request: TrainRequest) -> None:
     """The checks that need no game."""
     options.settle(request)
     check_device(request.device)
-    judges.named(request.judge, None)
+    judges.chosen(request.judge, options.given(request, "judge_steps"))
     choose("oracle", request.oracle, dict.fromkeys(("auto", "exact", "ppo")))
     choose("initial member", request.initial or "uniform", FIRST_MEMBERS)
     algorithms.find(_algorithm_or(request, Settings.algorithm), request.ablation)
@@ -110,7 +112,8 @@ def complete(request: TrainRequest, game: Game) -> None:
         request.oracle = "exact" if is_compiled and not reason else "ppo"
     elif request.oracle == "exact" and is_new:
         # With auto, these only say how to estimate if the game turns out to need that.
-        reason = reason or next((name for name in _ESTIMATION_OPTIONS if _is_changed(request, name)), None)
+        changed = (name for name in _ESTIMATION_OPTIONS if _is_changed(request, name))
+        reason = reason or next((name for name in changed if getattr(request, name) != judges.EXACT), None)
     request.initial = request.initial or ("first" if game.has(View.MATRIX) else "uniform")
     if request.oracle == "ppo":
         _complete_ppo(request, game)
@@ -151,5 +154,6 @@ def ppo_settings(request: TrainRequest) -> PpoSettings:
         phase_steps=request.phase_steps,
         diversity=request.diversity,
         table_episodes=_table_episodes(request),
-        judge=judges.named(request.judge, options.given(request, "judge_steps")),
+        judge=judges.chosen(request.judge, options.given(request, "judge_steps")) or judges.STANDARD,
+        exact=request.judge == judges.EXACT,
     )

@@ -27,7 +27,7 @@ _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+")
 def _refuse_flags(arguments: Namespace, names: tuple[str, ...], reason: str) -> None:
     for name in names:
         if getattr(arguments, name) is not None:
-            raise InvalidInput(f"--{name} has no use here: {reason}")
+            raise InvalidInput(f"--{name.replace('_', '-')} has no use here: {reason}")
 
 
 def _client(arguments: Namespace) -> Client:
@@ -131,7 +131,9 @@ def _job_table(records: list[dict[str, Any]]) -> str:
 
 def jobs(arguments: Namespace) -> None:
     if arguments.action != "resume":
-        _refuse_flags(arguments, ("members", "steps"), "it extends a run in `jobs resume`")
+        _refuse_flags(
+            arguments, ("members", "steps", "judge", "judge_steps"), "it extends a run in `jobs resume`"
+        )
     if arguments.action not in ("watch", "resume"):
         _refuse_flags(arguments, _FILE_FLAGS, "`jobs watch` writes a job's result")
     client = _client(arguments)
@@ -143,7 +145,9 @@ def jobs(arguments: Namespace) -> None:
         raise InvalidInput(f"give the job's id: counterplay jobs {arguments.action} ID")
     job = client.job(arguments.id)
     if arguments.action == "resume":
-        job.resume(arguments.members, arguments.steps)
+        job.resume(
+            arguments.members, arguments.steps, judge=arguments.judge, judge_steps=arguments.judge_steps
+        )
     if arguments.action in ("watch", "resume"):
         _see_through(job, arguments)
     elif arguments.action == "delete":

@@ -133,6 +133,10 @@ def build_parser() -> argparse.ArgumentParser:
     jobs.add_argument("--limit", type=whole_number, default=50, help="list: how many (default: 50)")
     jobs.add_argument("--members", type=whole_number, help="resume: extend a run to this many members")
     jobs.add_argument("--steps", type=whole_number, help="resume: extend a run to this many steps")
+    jobs.add_argument("--judge", help="resume: have a finished run judged further: strong or exact")
+    jobs.add_argument(
+        "--judge-steps", type=whole_number, help="resume: give the judge this many steps in all"
+    )
     _add_files(jobs, "the result")
     command("games")
     report = command("report")

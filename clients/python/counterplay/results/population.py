@@ -1,7 +1,7 @@
 """The result of a training run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Point:
     exploitability: float
     stderr: float  # 0 where the exploitability is exact
     judge_steps: int  # likewise
+    bound: str = ""  # "lower_bound" or "upper_bound", where the exploitability is a certified one
 
     @classmethod
     def of(cls, message: results_pb2.Point) -> "Point":
@@ -39,7 +40,7 @@ class Point:
 
     @property
     def kind(self) -> str:
-        return "estimate" if self.judge_steps else "exact"
+        return "estimate" if self.judge_steps else self.bound or "exact"
 
     def __repr__(self) -> str:
         return describe(self, "exploitability", self.kind)
@@ -162,9 +163,10 @@ class Population(Presentable):
         )
 
     def table(self) -> Iterator[Row]:
-        yield [*(entry.name for entry in fields(Point)), "kind"]
+        columns = [*(entry.name for entry in fields(Point) if entry.name != "bound"), "kind"]
+        yield columns
         for point in self.curve:
-            yield [*astuple(point), point.kind]
+            yield [getattr(point, column) for column in columns]
 
     def _shown(self) -> Iterable[Row]:
         estimated = self.exploitability.kind == "estimate"
@@ -188,7 +190,7 @@ def training_chart(runs: Mapping[str, Population], x: str) -> Any:
             name,
             [getattr(point, x) for point in run.curve],
             [point.exploitability for point in run.curve],
-            run.exploitability.kind,
+            bounds.kind_of_mean(point.kind for point in run.curve),
         )
         for name, run in runs.items()
     ]

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.evaluation.evaluators import evaluator_for
 from counterplay_engine.evaluation.judges import slowdown
 from counterplay_engine.evaluation.measurement import Measurement
+from counterplay_engine.evaluation.native_evaluators import evaluator_for
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.sequence_form.form import Profile
@@ -121,7 +121,9 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
         self._response_learner = Learner(simulator, _CONFIG, generator)
         self._rm_br_learner = Learner(simulator, _CONFIG, generator)
         self._self_play = SelfPlay(simulator, self_play, generator)
-        self.evaluator = evaluator_for(game, simulator, settings.judge, settings.table_episodes, clock)
+        self.evaluator = evaluator_for(
+            game, simulator, settings.judge, settings.table_episodes, clock, settings.exact
+        )
         self.members: list[NetworkPolicy] = []
         self.opponents = FrozenPopulation(simulator)  # the same members, ready to play
         self.incumbent = np.empty((2, 0))  # each seat's least exploitable mixture, as RM-BR last found it
