@@ -13,6 +13,12 @@ class FindVectorRequest(_message.Message):
     id: str
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
+class PutVectorRequest(_message.Message):
+    __slots__ = ("vector",)
+    VECTOR_FIELD_NUMBER: _ClassVar[int]
+    vector: _common_pb2.Vector
+    def __init__(self, vector: _Optional[_Union[_common_pb2.Vector, _Mapping]] = ...) -> None: ...
+
 class HeldVector(_message.Message):
     __slots__ = ("id",)
     ID_FIELD_NUMBER: _ClassVar[int]

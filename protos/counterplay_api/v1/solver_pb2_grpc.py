@@ -3,7 +3,6 @@
 import grpc
 import warnings
 
-from counterplay_api.v1 import common_pb2 as counterplay__api_dot_v1_dot_common__pb2
 from counterplay_api.v1 import jobs_pb2 as counterplay__api_dot_v1_dot_jobs__pb2
 from counterplay_api.v1 import solver_pb2 as counterplay__api_dot_v1_dot_solver__pb2
 
@@ -54,7 +53,7 @@ class SolverServiceStub:
                 _registered_method=True)
         self.PutVector = channel.stream_unary(
                 '/counterplay_api.v1.SolverService/PutVector',
-                request_serializer=counterplay__api_dot_v1_dot_common__pb2.Vector.SerializeToString,
+                request_serializer=counterplay__api_dot_v1_dot_solver__pb2.PutVectorRequest.SerializeToString,
                 response_deserializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
                 _registered_method=True)
 
@@ -111,7 +110,7 @@ def add_SolverServiceServicer_to_server(servicer, server):
             ),
             'PutVector': grpc.stream_unary_rpc_method_handler(
                     servicer.PutVector,
-                    request_deserializer=counterplay__api_dot_v1_dot_common__pb2.Vector.FromString,
+                    request_deserializer=counterplay__api_dot_v1_dot_solver__pb2.PutVectorRequest.FromString,
                     response_serializer=counterplay__api_dot_v1_dot_solver__pb2.HeldVector.SerializeToString,
             ),
     }
@@ -222,7 +221,7 @@ class SolverService:
             request_iterator,
             target,
             '/counterplay_api.v1.SolverService/PutVector',
-            counterplay__api_dot_v1_dot_common__pb2.Vector.SerializeToString,
+            counterplay__api_dot_v1_dot_solver__pb2.PutVectorRequest.SerializeToString,
             counterplay__api_dot_v1_dot_solver__pb2.HeldVector.FromString,
             options,
             channel_credentials,

@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 
 from counterplay_api import streams
-from counterplay_api.v1 import common_pb2
 from counterplay_api.v1.jobs_pb2 import Outcome
-from counterplay_api.v1.solver_pb2 import FindVectorRequest, HeldVector, MeasureRequest, SolveRequest
+from counterplay_api.v1.solver_pb2 import (
+    FindVectorRequest,
+    HeldVector,
+    MeasureRequest,
+    PutVectorRequest,
+    SolveRequest,
+)
 from counterplay_api.vectors import Vector
 from counterplay_services.scheduler import Servicer
 
@@ -20,6 +25,6 @@ class SolverServicer(Servicer):
     def FindVector(self, request: FindVectorRequest) -> HeldVector:
         return HeldVector(id=request.id if self.scheduler.game_store.vectors.has(request.id) else "")
 
-    def PutVector(self, pieces: Iterable[common_pb2.Vector]) -> HeldVector:
-        vector = Vector.of(streams.merge(pieces, streams.MAX_UPLOAD_BYTES))
+    def PutVector(self, pieces: Iterable[PutVectorRequest]) -> HeldVector:
+        vector = Vector.of(streams.merge(pieces, streams.MAX_UPLOAD_BYTES).vector)
         return HeldVector(id=self.scheduler.game_store.vectors.put(vector))

@@ -11,8 +11,7 @@ import grpc
 
 from counterplay_api import errors, streams
 from counterplay_api.bindings import BINDINGS
-from counterplay_api.v1 import common_pb2
-from counterplay_api.v1.solver_pb2 import FindVectorRequest
+from counterplay_api.v1.solver_pb2 import FindVectorRequest, PutVectorRequest
 from counterplay_api.vectors import Vector
 
 T = TypeVar("T")
@@ -117,8 +116,9 @@ class Remote:
     def refer(self, vector: Vector, lasting: bool) -> str:
         held = self.call("solver", "FindVector", FindVectorRequest(id=vector.identify()))
         if not held.id:
-            vector.put(message := common_pb2.Vector())
-            held = self.call("solver", "PutVector", message, streamed=True)
+            request = PutVectorRequest()
+            vector.put(request.vector)
+            held = self.call("solver", "PutVector", request, streamed=True)
         return str(held.id)
 
     def measure_here(self, request: Any, function: Any, batched: bool) -> Any:
