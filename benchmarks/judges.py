@@ -45,7 +45,7 @@ GAMES = {
     "dark_hex": "dark_hex(board_size=3,gameversion=adh)",
 }
 JUDGES = {"standard": STANDARD, "unbranched": STANDARD._replace(branches=False), "strong": STRONG}
-SEED, POLICY_STEPS = 1, 3_200_000  # the judges were tuned on other seeds
+SEED, JUDGE_SEED, POLICY_STEPS = 1, 2, 3_200_000
 CPU = torch.device("cpu")
 
 
@@ -127,7 +127,7 @@ def main(folder: str, key: str, *works: str) -> None:
             whole_run(game, *work.split(":"))
             continue
         policy = trained_policy(game, Path(folder) / f"{key}.safetensors")
-        method = Method(exact=True) if work == "exact" else Method(judge=JUDGES[work], seed=SEED)
+        method = Method(exact=True) if work == "exact" else Method(judge=JUDGES[work], seed=JUDGE_SEED)
         began, found = time.process_time(), measure(game, [policy], Clock(), method=method)
         figure = f"{game.units.scale * found.value:.4f} ± {game.units.scale * found.stderr:.4f}"
         print(

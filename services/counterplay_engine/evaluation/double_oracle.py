@@ -69,7 +69,8 @@ class DoubleOracle:
             values = (sums + _HEDGE_MEMORY * values) / (episodes + _HEDGE_MEMORY)
             moved = mixture * np.exp(-_HEDGE_RATE * (values - values.min()))
             mixture[:] = (1 - _HEDGE_EXPLORATION) * moved / moved.sum() + _HEDGE_EXPLORATION / count
-        average[average < min(_LEAST_WEIGHT, average.max() / average.sum() / 2) * average.sum()] = 0.0
+        average /= average.sum()
+        average[average < min(_LEAST_WEIGHT, average.max() / 2)] = 0.0
         self.mixture = average / average.sum()
         self.table.extend(population, [self.learner.responder()], rng)
 

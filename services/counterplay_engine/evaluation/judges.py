@@ -8,8 +8,8 @@ from counterplay_engine.games.simulators.encoding import Reads
 if TYPE_CHECKING:
     from counterplay_engine.games.simulators.base import Simulator
 
-_USUAL_FEATURES = 64  # a step costs about the same up to this many features, and in proportion past it
-_SLOWDOWN_OF_STATES = 4
+_USUAL_FEATURES = 32  # a step costs about the same up to this many features, and in proportion past it
+_SLOWDOWN_OF_STATES = 3
 _MOST_SLOWDOWN = 16
 
 
@@ -36,8 +36,8 @@ class Judge(NamedTuple):
 
 
 EXACT = "exact"  # in place of a judge's name, this asks for no estimate
-STANDARD = Judge("standard", 3_000_000, scales=True)
-STRONG = Judge("strong", 8_000_000, hidden=(192, 192), scales=True)
+STANDARD = Judge("standard", 4_400_000, scales=True)
+STRONG = Judge("strong", 12_000_000, hidden=(192, 192), scales=True)
 RUNNING = "running"  # the name on the quick estimates that a run makes on its way
 JUDGES = {judge.name: judge for judge in (STANDARD, STRONG)}
 
