@@ -15,19 +15,18 @@ from counterplay_api.v1.solver_pb2 import FindVectorRequest
 from counterplay_api.vectors import Vector
 
 SMALL = "dark_hex(num_rows=2,num_cols=4)"  # the smallest native game
-# Player 1 joins the two long sides, and is sure to: each first stone off the corner has two ways to finish.
-SMALL_VALUE = 1.0
+ABRUPT = "dark_hex(num_rows=2,num_cols=4,gameversion=adh)"  # in which no pure strategy is sure to win
 UNIFORM_IN_PHANTOM_TTT = (0.953125 + 0.624339) / 2  # from exp-a-spiel's best responses
 
 
 @pytest.fixture(scope="module")
 def solved(client):
-    return client.solve(SMALL, tolerance=1e-3)
+    return client.solve(ABRUPT, tolerance=0.03)
 
 
 @pytest.fixture(scope="module")
 def trained(client):
-    return client.train(SMALL, oracle="exact", members=7, candidates=4).result()
+    return client.train(ABRUPT, oracle="exact", members=7, candidates=4).result()
 
 
 def test_uniform_play_in_phantom_tic_tac_toe(local):
@@ -38,13 +37,19 @@ def test_uniform_play_in_phantom_tic_tac_toe(local):
     assert found.details.kind == "exact"
 
 
+def test_the_first_player_wins_on_the_smallest_board(local):
+    # It joins the long sides. A first stone off the edge has two ways to finish, and a miss costs no turn.
+    found = local.solve(SMALL)
+    assert (found.converged, found.value) == (True, pytest.approx(1, abs=1e-3))
+
+
 def test_an_equilibrium_is_measured_in_each_of_its_forms(client, solved, tmp_path):
     assert solved.converged
-    assert solved.value == pytest.approx(SMALL_VALUE, abs=1e-3)
+    assert 0 < solved.exploitability <= 0.03
     solved.save(tmp_path / "solved")
     for policy in (solved, solved.strategies, solved.to_openspiel(), tmp_path / "solved"):
-        assert client.exploitability(SMALL, policy) == pytest.approx(solved.exploitability, abs=1e-12)
-    job = client.exploitability(SMALL, solved, wait=False)
+        assert client.exploitability(ABRUPT, policy) == pytest.approx(solved.exploitability, abs=1e-12)
+    job = client.exploitability(ABRUPT, solved, wait=False)
     assert job.result().value == pytest.approx(solved.exploitability, abs=1e-12)
 
 
@@ -53,9 +58,9 @@ def test_a_saved_equilibrium_prints_and_wins_with_no_client(solved, tmp_path):
     loaded = counterplay.load(tmp_path / "solved")
     assert str(loaded) == str(solved)
     assert len(str(loaded).splitlines()) > 30
-    rules, rng = pyspiel.load_game(SMALL), np.random.RandomState(0)
+    rules, rng = pyspiel.load_game(ABRUPT), np.random.RandomState(0)
     bots = [loaded.to_bot(0, seed=0), UniformRandomBot(1, rng)]
-    assert np.mean([evaluate_bots(rules.new_initial_state(), bots, rng)[0] for _ in range(40)]) > 0.85
+    assert np.mean([evaluate_bots(rules.new_initial_state(), bots, rng)[0] for _ in range(100)]) > 0.7
 
 
 def test_information_sets_are_named_one_by_one(client):
@@ -90,9 +95,9 @@ def test_the_services_hold_a_results_policy(remote):
 def test_a_wrong_table_is_refused(client, solved):
     first, second = solved.strategies
     with pytest.raises(counterplay.InvalidInput, match="player 2 is not a distribution"):
-        client.exploitability(SMALL, (first, 2 * second))
+        client.exploitability(ABRUPT, (first, 2 * second))
     with pytest.raises(counterplay.InvalidInput, match="has shape"):
-        client.exploitability(SMALL, (second, first))
+        client.exploitability(ABRUPT, (second, first))
     with pytest.raises(counterplay.InvalidInput, match="not the phantom_ttt"):
         client.exploitability("phantom_ttt", solved)
 
@@ -100,21 +105,24 @@ def test_a_wrong_table_is_refused(client, solved):
 def test_exact_global_psro_agrees_with_measuring_its_members(client, trained):
     value = trained.exploitability.value
     assert (trained.exploitability.kind, trained.oracle) == ("exact", "exact")
-    assert value < trained.curve[0].exploitability / 2
-    assert client.exploitability(SMALL, trained) == pytest.approx(value, abs=1e-8)
+    assert 0 < value < trained.curve[0].exploitability
+    assert client.exploitability(ABRUPT, trained) == pytest.approx(value, abs=1e-8)
     for members in (trained, ["uniform", *trained.members[1:]]):
-        assert client.population_exploitability(SMALL, members).value == pytest.approx(value, abs=1e-8)
+        assert client.population_exploitability(ABRUPT, members).value == pytest.approx(value, abs=1e-8)
 
 
 def test_a_population_is_compressed_on_its_payoff_table_by_default(client, trained):
     assert client.portfolio(trained, 2).strategies.shape == (2, len(trained.members))
 
 
-def test_a_portfolio_costs_what_evaluating_it_finds(local):
-    built = local.portfolio(SMALL, 2, method="double_oracle")
-    assert built.strategies.shape == (2, built.game.actions[1])
-    assert "k = 2" in str(built)
-    assert local.evaluate(SMALL, built.to_openspiel()).cost == pytest.approx(built.cost, abs=1e-9)
+def test_a_portfolio_costs_what_evaluating_it_finds(local, tmp_path):
+    built = local.portfolio(SMALL, 1, method="double_oracle")
+    assert built.strategies.shape == (1, built.game.actions[1])
+    assert built.cost > 0.01  # against one pure strategy, player 1 need not guard against the others
+    assert "k = 1" in str(built)
+    built.to_json(tmp_path / "built.json")
+    for given in (built.to_openspiel(), tmp_path / "built.json"):
+        assert local.evaluate(SMALL, given).cost == pytest.approx(built.cost, abs=1e-9)
 
 
 @pytest.mark.parametrize(

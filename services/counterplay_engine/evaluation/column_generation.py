@@ -51,7 +51,7 @@ class SeatMixture:
         self.clear()
 
     def clear(self) -> None:
-        self._hull = Hull(self._game.prepare(self._clock).treeplexes[1 - self._seat], GAP)
+        self._hull = Hull(self._game.form.treeplexes[1 - self._seat], GAP)
         self.tabulated: list[int] = []
         self.error = 0.0  # the largest from tabulating
 
@@ -81,6 +81,7 @@ class SeatMixture:
         return form.gradient(1 - self._seat, form.treeplexes[self._seat].plan(table.policy))
 
     def add(self, member: int, policy: Policy) -> None:
+        self._game.prepare(self._clock)
         before = self._hull.responses
         self._hull.extend([self._gradient(policy)])
         self.tabulated.append(member)

@@ -65,6 +65,9 @@ class Game(abc.ABC):
     def to_arrays(self) -> Arrays:
         """The game in the form that `archive.from_arrays` reads."""
 
+    def prepare(self, clock: Clock) -> None:  # noqa: B027 (most games have nothing to build)
+        """Build now what would otherwise be built on first use, and tell the clock's listener how that goes."""
+
     def has(self, view: View) -> bool:
         return view in self.views
 

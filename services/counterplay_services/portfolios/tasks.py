@@ -94,6 +94,7 @@ def prepare_portfolio(request: ConstructRequest, game_store: GameStore) -> Work:
     checked = construct.checked(_problem(game, wanted.player, Clock()), unchecked)
 
     def run(context: Context) -> Result:
+        game.prepare(context.clock())
         problem = _problem(game, wanted.player, context.clock())
         return _result(game, construct.construct(problem, checked, context.clock()), wanted.player)
 
@@ -150,6 +151,7 @@ def prepare_evaluate(request: EvaluateRequest, game_store: GameStore) -> Work:
     portfolio = _checked_rows(rows, game, player, "portfolio")
 
     def run(context: Context) -> Result:
+        game.prepare(context.clock())
         clock = context.clock(request.time_limit)
         timed = replace(problem, clock=clock, solve_seconds=_SOLVING_SHARE * request.time_limit)
         result = Result(game=describe(game))

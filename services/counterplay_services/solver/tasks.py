@@ -32,6 +32,7 @@ def prepare_solve(request: SolveRequest, game_store: GameStore) -> Work:
     small = quick and game.has(View.MATRIX) and game.matrix.payoffs.size <= _SMALL_CELLS
 
     def run(context: Context) -> Result:
+        game.prepare(context.clock())
         clock = context.clock(request.time_limit)
         if maxent:
             found = solve.solve_maxent(game, clock, request.method, tolerance)

@@ -67,6 +67,7 @@ def _initial_members(game: Game, request: TrainRequest, device: str) -> list[Pol
 
 
 def _train_exactly(game: Game, request: TrainRequest, context: Context) -> Result:
+    game.prepare(context.clock())
     first = _initial_members(game, request, "cpu") or request.initial
     return _run_to_end(ExactRun(game, training_options.settings(request), first), game, request, context)
 

@@ -53,7 +53,7 @@ class StrategyResult(Presentable):
                     yield owner, infoset.label(position - infoset.start), float(vector[position])
 
     def to_dict(self) -> dict[str, Any]:
-        labels = None if self.game.kind == "native" else self.labels
+        labels = [] if self.game.kind == "native" else self.labels
         return {"game": self.game.name, **super().to_dict(), "labels": labels}
 
     @property

@@ -82,8 +82,8 @@ def _from_result_json(data: bytes) -> Strategies | None:
     document = document.get("portfolio", document)  # `train --portfolio --json` prints it inside the run
     try:
         probabilities, player = np.array(document["strategies"], float), (1, 2).index(document["player"]) + 1
-        labels = [str(label) for label in document["labels"]]
-        return Strategies(probabilities.reshape(len(probabilities), len(labels)), labels, player)
+        labels = [str(label) for label in document["labels"]]  # none in a native game
+        return Strategies(probabilities.reshape(len(probabilities), len(labels) or -1), labels, player)
     except (KeyError, TypeError, ValueError, OverflowError):
         raise InputError(
             'this result is not a portfolio, which has "strategies", "labels" and a "player" of 1 or 2'

@@ -39,7 +39,7 @@ class NativeGame(Game):
         self._building = threading.Lock()
 
     @abc.abstractmethod
-    def _build(self, clock: Clock) -> SequenceForm: ...
+    def _build(self) -> SequenceForm: ...
 
     @abc.abstractmethod
     def levels(self, seat: int) -> Ints:
@@ -64,16 +64,16 @@ class NativeGame(Game):
     def units(self) -> Units:
         return Units(centre=0.0, scale=1.0)
 
-    def prepare(self, clock: Clock) -> SequenceForm:
-        """The sequence form. The first call builds it, and tells the clock's listener how that is going."""
-        with self._building:
-            if self._form is None:
-                self._form = self._build(clock)
-            return self._form
+    def prepare(self, clock: Clock) -> None:
+        if self._form is None:
+            clock.expired(note=f"building {self.name}")
+            _ = self.form
 
     @property
     def form(self) -> SequenceForm:
-        return self._form or self.prepare(Clock())
+        with self._building:
+            self._form = self._form or self._build()
+            return self._form
 
     def to_arrays(self) -> Arrays:
         return {"native": pack_json({"name": self.name})}

@@ -28,7 +28,8 @@ _PAYOFF_RANGE = 2.0
 class NumberedGame(Protocol):
     """What we need of `NativeGame`."""
 
-    def prepare(self, clock: Clock) -> SequenceForm: ...
+    @property
+    def form(self) -> SequenceForm: ...
 
     def levels(self, seat: int) -> Ints: ...
 
@@ -98,7 +99,7 @@ def tabulate(
     A set is skipped if the policy's own chance of playing to it is tiny beside that of uniform play. Uniform
     play meets a first skipped set at most once in a game, so those tiny shares add up to a bound.
     """
-    treeplex, levels = game.prepare(clock).treeplexes[seat], game.levels(seat).tolist()
+    treeplex, levels = game.form.treeplexes[seat], game.levels(seat).tolist()
     policy, asked = treeplex.uniform(), np.zeros(levels[-1], np.bool_)
     odds = np.ones(treeplex.sequences)  # each sequence's probability, over that under uniform play
     for first, last in itertools.pairwise(levels):

@@ -78,7 +78,8 @@ def test_any_winning_lines_agree_with_brute_force(lines, abrupt, seat):
 )
 def test_uniform_play_at_full_size(board, bounds):
     game, notes = PhantomGame("full", board(abrupt=False)), []
-    form = game.prepare(Clock(listener=lambda _, note: notes.append(note)))
+    game.prepare(Clock(listener=lambda _, note: notes.append(note)))
+    form = game.form
     assert len(set(notes)) > 1
     assert response.value_bounds(form, form.uniform()) == pytest.approx(bounds, abs=1e-6)
 

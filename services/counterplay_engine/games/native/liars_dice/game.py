@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from counterplay_engine.clock import Clock
 from counterplay_engine.games.native.game import NativeGame
 from counterplay_engine.games.native.liars_dice import form
 from counterplay_engine.games.native.liars_dice.rules import Rules
@@ -30,8 +29,7 @@ class LiarsDice(NativeGame):
         # (hands, dice × faces): the part of the tensor that shows the hand
         self._hand_features = np.eye(rules.faces, dtype=np.float32)[rules.hands].reshape(len(rules.hands), -1)
 
-    def _build(self, clock: Clock) -> SequenceForm:
-        clock.expired(note=f"building {self.name}")
+    def _build(self) -> SequenceForm:
         return form.sequence_form(self._rules)
 
     @property

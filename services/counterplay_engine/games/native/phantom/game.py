@@ -61,10 +61,17 @@ class PhantomGame(NativeGame):
     def _numberings(self) -> tuple[Numbering, Numbering]:
         return numbers.number(self._rules, 0), numbers.number(self._rules, 1)
 
-    def _build(self, clock: Clock) -> SequenceForm:
+    @functools.cached_property
+    def _payoffs(self) -> PhantomPayoffs:
+        return PhantomPayoffs(self._rules, self._numberings)
+
+    def _build(self) -> SequenceForm:
         first, second = self._numberings
-        payoffs = PhantomPayoffs(self._rules, (first, second), clock)
-        return SequenceForm((numbers.treeplex(first), numbers.treeplex(second)), payoffs)
+        return SequenceForm((numbers.treeplex(first), numbers.treeplex(second)), self._payoffs)
+
+    def prepare(self, clock: Clock) -> None:
+        super().prepare(clock)
+        self._payoffs.prepare(clock)
 
     @property
     def policy_lengths(self) -> tuple[int, int]:

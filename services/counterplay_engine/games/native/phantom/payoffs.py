@@ -1,5 +1,6 @@
 """The payoff operator of a phantom game: a sum over its decisive final boards."""
 
+import threading
 from collections import defaultdict
 
 import numpy as np
@@ -37,16 +38,35 @@ def _final_boards(rules: Rules, winner: int) -> list[tuple[Ints, Ints]]:
     ]
 
 
+Sweeps = tuple[list[sweep.Sweep], list[sweep.Sweep]]  # for each seat
+
+
+def _build(rules: Rules, numberings: tuple[Numbering, Numbering], clock: Clock) -> Sweeps:
+    endings = [(winner, *boards) for winner in (0, 1) for boards in _final_boards(rules, winner)]
+    sweeps: Sweeps = [], []
+    for done, (winner, winning, losing) in enumerate(endings):
+        clock.expired(note=f"building the payoffs: {done} of {len(endings)} kinds of final board")
+        sweeps[winner].append(sweep_builder.build(rules, numberings, winner, True, winning, losing))
+        sweeps[1 - winner].append(sweep_builder.build(rules, numberings, 1 - winner, False, losing, winning))
+    return sweeps
+
+
 class PhantomPayoffs(PayoffOperator):
-    def __init__(self, rules: Rules, numberings: tuple[Numbering, Numbering], clock: Clock) -> None:
-        endings = [(winner, *boards) for winner in (0, 1) for boards in _final_boards(rules, winner)]
-        self._sweeps: tuple[list[sweep.Sweep], list[sweep.Sweep]] = ([], [])
-        for done, (winner, winning, losing) in enumerate(endings):
-            clock.expired(note=f"building the payoffs: {done} of {len(endings)} kinds of final board")
-            self._sweeps[winner].append(sweep_builder.build(rules, numberings, winner, True, winning, losing))
-            self._sweeps[1 - winner].append(
-                sweep_builder.build(rules, numberings, 1 - winner, False, losing, winning)
-            )
+    """It is built on first use, so that checking a request or naming a set does not wait for it."""
+
+    def __init__(self, rules: Rules, numberings: tuple[Numbering, Numbering]) -> None:
+        self._rules, self._numberings = rules, numberings
+        self._built: Sweeps | None = None
+        self._building = threading.Lock()
+
+    def prepare(self, clock: Clock) -> Sweeps:
+        with self._building:
+            self._built = self._built or _build(self._rules, self._numberings, clock)
+            return self._built
+
+    @property
+    def _sweeps(self) -> Sweeps:
+        return self._built or self.prepare(Clock())
 
     @property
     def size(self) -> int:
