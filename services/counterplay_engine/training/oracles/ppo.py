@@ -1,5 +1,6 @@
 """The PPO oracle. It learns from sampled episodes alone; exact PE is for reporting, and never steers it."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,7 +27,7 @@ from counterplay_engine.learning.self_play import SelfPlay
 from counterplay_engine.learning.tasks import Task
 from counterplay_engine.named_arrays import Arrays, nest, pack_json, unnest, unpack_json
 from counterplay_engine.policies.base import Policy
-from counterplay_engine.policies.mlp import Mlp
+from counterplay_engine.policies.mlp import Layer, Mlp
 from counterplay_engine.policies.network import NetworkPolicy, StoredNetworks
 from counterplay_engine.policies.tabular import UniformPolicy
 from counterplay_engine.training.oracles.base import Estimates, Expansions, LearningOracle
@@ -50,6 +51,19 @@ def expansion_tasks(seat: int, incumbent: Floats, members: int, candidates: int)
         Task(seat, np.append(start[:-1], start[-1] * one_hot), slot)
         for slot, one_hot in enumerate(np.eye(candidates))
     ]
+
+
+def _unpadded(network: Mlp, hidden: Sequence[int]) -> Mlp:
+    """As it was before it was stacked with larger ones. Padding changes the rounding, and a judge learns from that."""
+    widths = [network.inputs, *hidden, network.layers[-1].weight.shape[1]]
+    return Mlp(
+        tuple(
+            Layer(weight[:inputs, :outputs].contiguous(), bias[:, :outputs].contiguous())
+            for (weight, bias), (inputs, outputs) in zip(
+                network.layers, itertools.pairwise(widths), strict=False
+            )
+        )
+    )
 
 
 class _SampledExpansions(Expansions[NetworkPolicy]):
@@ -258,6 +272,7 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
             "incumbent": self.incumbent,
             "only_grows": np.array([self.only_grows]),
             "measured_at": np.array([self._measured_at]),
+            "widths": pack_json([[network.hidden for network in member.networks] for member in self.members]),
             "architecture": pack_json(members.architecture),
             **nest("members", members.parameters),
             **nest("evaluation", self.evaluator.save()),
@@ -271,6 +286,11 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
         self.only_grows = "only_grows" not in arrays or bool(arrays["only_grows"][0])
         stored = StoredNetworks(unpack_json(arrays["architecture"]), unnest("members", arrays))
         self.members = stored.unpack(self.simulator.device)
+        if "widths" in arrays:  # format 1 has none
+            self.members = [
+                NetworkPolicy(*map(_unpadded, member.networks, widths))
+                for member, widths in zip(self.members, unpack_json(arrays["widths"]), strict=True)
+            ]
         self.opponents = FrozenPopulation(self.simulator, self.members)
         self.evaluator.restore(unnest("evaluation", arrays), self.opponents)
         for name, part in self._parts().items():
