@@ -18,6 +18,6 @@ class Reporter:
         self._reported = time.monotonic()
 
     def __call__(self, done: float, note: str) -> None:
-        if (done or note) and time.monotonic() - self._reported > _SECONDS_BETWEEN:
+        if (note or 0 < done < 1) and time.monotonic() - self._reported > _SECONDS_BETWEEN:
             self._reported = time.monotonic()
             log.info("%s", f"{done:.0%} {note}" if done else note)

@@ -5,6 +5,7 @@ a member is tabulated only if it does better than the best mixture so far agains
 mixture down. When no member does, that mixture is the best of them all.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -51,9 +52,14 @@ class SeatMixture:
         self.clear()
 
     def clear(self) -> None:
-        self._hull = Hull(self._game.form.treeplexes[1 - self._seat], GAP)
+        vars(self).pop("_hull", None)
         self.tabulated: list[int] = []
         self.error = 0.0  # the largest from tabulating
+
+    @functools.cached_property
+    def _hull(self) -> Hull:
+        """Made on first use, as a short run never needs it."""
+        return Hull(self._game.form.treeplexes[1 - self._seat], GAP)
 
     @property
     def guarantee(self) -> float:
