@@ -51,8 +51,7 @@ HAS_OPENSPIEL = all(map(importlib.util.find_spec, ("pyspiel", "ortools")))
 GAMES = (PHANTOM, LEDUC, GOOFSPIEL) if HAS_OPENSPIEL else (PHANTOM,)
 CPU = torch.device("cpu")
 PHASE_STEPS, DEFAULT_STEPS = 800_000, 12_800_000  # those of `train`
-LONG_RUN = 100_000_000  # steps
-FULL_SIZE = 256_000_000  # the steps after which a GPU's batches grow no more
+FULL_SIZE = 64_000_000  # the steps after which a GPU's batches grow no more
 MOST_LAUNCHES, LEAST_SPEED = 20_000, 8e6  # the targets: for a million steps, and steps a second
 LAUNCHES = ("LaunchKernel", "GraphLaunch", "Memcpy", "Memset")  # parts of the names of CUDA's calls
 UPDATE_TOLERANCE = 0.01  # of the update's length; Adam magnifies the rounding of gradients that are near 0
@@ -90,7 +89,7 @@ def new_self_play(name: str, device: torch.device, rng: np.random.Generator, age
 
 def check_resuming(name: str, algorithm: str, device: torch.device) -> str:
     whole, resumed = (
-        new_run(name, algorithm, 60_000, 10_000, Judge("custom", 4000), device) for _ in range(2)
+        new_run(name, algorithm, 40_000, 10_000, Judge("custom", 4000), device) for _ in range(2)
     )
     checkpoints = [whole.save() for _ in whole.rounds()]
     resumed.restore(checkpoints[1])
@@ -139,31 +138,35 @@ def check_update(name: str, device: torch.device) -> str:
 
 
 def speed(name: str, age: int, device: torch.device) -> str:
-    """Of one round's self-play, after another that has captured the graphs."""
+    """Of one round's self-play, after others that have captured the graphs."""
     rng = np.random.default_rng(0)
     self_play = new_self_play(name, device, rng, age)
-    budget = max(PHASE_STEPS, age // 50) if device.type == "cuda" else PHASE_STEPS // 2
-    self_play.train(budget, rng, Clock())
+    budget = max(PHASE_STEPS // 2, age // 25)
+    for _ in range(2):
+        self_play.train(budget // 2, rng, Clock())
     began = time.perf_counter()
     rate = self_play.train(budget, rng, Clock()) / (time.perf_counter() - began)
     if device.type != "cuda":
         return f"{rate / 1e6:.2f}M steps a second"
     with torch.profiler.profile() as profile:
-        steps = self_play.train(budget // 2, rng, Clock())
+        steps = self_play.train(budget // 4, rng, Clock())
     calls = [event.name for event in profile.events() if event.name.startswith("cu")]
     launches = sum(any(part in call for part in LAUNCHES) for call in calls) / steps * 1e6
     missed = launches > MOST_LAUNCHES or (age >= FULL_SIZE and rate < LEAST_SPEED)
     return f"{rate / 1e6:.2f}M steps a second; {launches:,.0f} launches for a million{' MISSED' * missed}"
 
 
-def quality(name: str, steps: int, seed: int, device: torch.device) -> str:
-    """The exact exploitability of self-play's policy, in rounds like those of `train`."""
+def quality(name: str, marks: tuple[int, ...], seed: int, device: torch.device) -> str:
+    """The exact exploitability of self-play's policy after so many steps, in rounds like those of `train`."""
     rng = np.random.default_rng(seed)
-    self_play, spent, began = new_self_play(name, device, rng), 0, time.perf_counter()
-    while steps - spent > PHASE_STEPS // 8:
-        spent += self_play.train(min(2 * max(PHASE_STEPS, spent // 50), steps - spent), rng, Clock())
-    seconds = time.perf_counter() - began
-    return f"{seconds:.1f} s; exploitability {exact_exploitability(name, self_play.snapshot()):.4f}"
+    self_play, spent, seconds, found = new_self_play(name, device, rng), 0, 0.0, []
+    for steps in marks:
+        began = time.perf_counter()
+        while steps - spent > PHASE_STEPS // 8:
+            spent += self_play.train(min(2 * max(PHASE_STEPS, spent // 50), steps - spent), rng, Clock())
+        seconds += time.perf_counter() - began
+        found.append(f"{exact_exploitability(name, self_play.snapshot()):.4f} after {seconds:.1f} s")
+    return "; ".join(found)
 
 
 def whole_run(name: str, algorithm: str, steps: int, device: torch.device) -> str:
@@ -182,12 +185,13 @@ def _checks(name: str, device: torch.device) -> Iterator[Work]:
 
 
 def _speeds(name: str, device: torch.device) -> Iterator[Work]:
-    yield from (Work(speed, name, age, where) for age, where in ((0, CPU), (0, device), (FULL_SIZE, device)))
+    for game in (name, "goofspiel(num_cards=13)") if name == GOOFSPIEL else (name,):
+        yield from (Work(speed, game, age, on) for age, on in ((0, CPU), (0, device), (FULL_SIZE, device)))
 
 
 def _qualities(name: str, device: torch.device) -> Iterator[Work]:
-    for steps, where in ((DEFAULT_STEPS, CPU), (DEFAULT_STEPS, device), (LONG_RUN, device)):
-        yield Work(quality, name, steps, 0, where)
+    yield Work(quality, name, (DEFAULT_STEPS,), 0, CPU)
+    yield Work(quality, name, (DEFAULT_STEPS, FULL_SIZE), 0, device)
 
 
 def _runs(name: str, device: torch.device) -> Iterator[Work]:

@@ -31,9 +31,9 @@ _MEMORY = 0.125  # the average spans about this share of the steps so far
 _BATCH_STEPS = 2560
 # A GPU takes hardly longer over a large batch, but early learning needs many updates. So there a batch is one
 # usual batch for each so many steps of the run, up to a size that keeps the GPU busy.
-_STEPS_PER_SCALE, _LARGEST_SCALE = 8_000_000, 32
+_STEPS_PER_SCALE, _LARGEST_SCALE = 2_000_000, 32
 _FEWEST_SCALED_BATCHES = 8  # in a phase
-_RATE_EXPONENT = 0.5  # the learning rate grows as this power of the batch, as suits Adam
+_RATE_EXPONENT = 0.25  # the learning rate grows as this power of the batch; the usual 0.5 ruins Goofspiel
 _FEW_INFOSETS = 50_000  # up to here, a wider network costs time and learns no better
 _NARROW, _WIDE = (64, 64), (192, 192)
 _FLOOR, _FLOOR_STRENGTH = -5.0, 0.5  # a log-probability below the floor is pulled up hard
