@@ -11,8 +11,9 @@ from counterplay_api.v1.results_pb2 import Result
 from counterplay_api.v1.training_pb2 import TrainRequest
 from counterplay_engine.evaluation.population import Population
 from counterplay_engine.games.game import Game
-from counterplay_engine.learning.devices import choose_device, one_thread
+from counterplay_engine.learning.devices import Placement, one_thread, place_run
 from counterplay_engine.policies.base import Policy
+from counterplay_engine.training import algorithms
 from counterplay_engine.training.loop import Run
 from counterplay_engine.training.runs import ExactRun, ppo_run
 from counterplay_services.solver import members
@@ -24,9 +25,17 @@ from counterplay_services.work import Context, Work
 _MAX_TABULATED = 30_000_000  # past this many probabilities, a neural population comes as networks alone
 
 
-def run_title(game: Game, request: TrainRequest, device: str) -> str:
+def run_title(game: Game, request: TrainRequest, device: str, reason: str = "") -> str:
     where = "" if device == "auto" else f" on {device}"
-    return f"{game.name}, {request.algorithm}, {request.oracle} oracle{where}, seed {request.seed}"
+    title = f"{game.name}, {request.algorithm}, {request.oracle} oracle{where}, seed {request.seed}"
+    return f"{title} ({reason})" if reason else title
+
+
+def place(game: Game, request: TrainRequest) -> Placement:
+    """Where this machine would train the request's networks."""
+    steps = request.steps or request.members * request.phase_steps
+    plays_self = algorithms.find(request.algorithm, request.ablation).plays_self
+    return place_run(request.device, game, steps if plays_self else 0)
 
 
 def _put_members(message: results_pb2.Population, plans: Population) -> None:
@@ -73,8 +82,8 @@ def _train_exactly(game: Game, request: TrainRequest, context: Context) -> Resul
 
 
 def _train_networks(game: Game, request: TrainRequest, context: Context) -> Result:
-    device = choose_device(request.device)
-    context.retitle(run_title(game, request, str(device)))
+    device, reason = place(game, request)
+    context.retitle(run_title(game, request, str(device), reason))
     settings, ppo = training_options.settings(request), training_options.ppo_settings(request)
     with one_thread():
         run = ppo_run(

@@ -35,6 +35,7 @@ class Algorithm(abc.ABC, Generic[Needed]):
     self_play = SelfPlayConfig()  # for `LearningOracle.play_self`
     diversity = 0.0  # the weight of its responses' diversity bonus, unless the user gives one
     keeps_population = True
+    plays_self = False  # whether most of its steps are self-play
 
     @property
     @abc.abstractmethod

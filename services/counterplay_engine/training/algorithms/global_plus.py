@@ -13,6 +13,7 @@ from counterplay_engine.training.oracles.base import LearningOracle
 class GlobalPlus(Algorithm[LearningOracle[Any]]):
     self_play: SelfPlayConfig = field(default_factory=SelfPlayConfig)
     response_share: float = 0.05  # of the steps, for the response to the meta-strategy
+    plays_self = True
 
     @property
     def options(self) -> set[str]:

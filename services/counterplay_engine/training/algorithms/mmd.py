@@ -9,6 +9,7 @@ from counterplay_engine.training.oracles.base import LearningOracle
 
 class MagneticMirrorDescent(Algorithm[LearningOracle[Any]]):
     keeps_population = False
+    plays_self = True
 
     @property
     def options(self) -> set[str]:
