@@ -55,7 +55,9 @@ def test_bad_input_gets_status_2_and_one_line(tmp_path, arguments):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_to_the_same_result(local, tmp_path, monkeypatch, stop):
     monkeypatch.setenv("COUNTERPLAY_HOME", str(tmp_path))
-    command = [sys.executable, "-m", "counterplay", "train", "leduc_poker", "--members", "91"]
+    # A shell starts background jobs with Ctrl-C ignored, and Python would inherit that.
+    program = "import signal; signal.signal(2, signal.default_int_handler); import counterplay.__main__"
+    command = [sys.executable, "-c", program, "train", "leduc_poker", "--members", "91"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         job_id = process.stderr.readline().split()[1].rstrip(":")
         next(line for line in process.stderr if "11 members" in line)

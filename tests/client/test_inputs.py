@@ -178,3 +178,10 @@ def test_a_mixture_keeps_its_own_weights(local):
     assert local.exploitability("kuhn_poker", policy) == pytest.approx(wanted)
     with pytest.raises(counterplay.InvalidInput, match="weights of its own"):
         local.exploitability("kuhn_poker", policy, mixtures=[last, first])
+
+
+def test_an_export_names_its_player_where_both_have_the_same_actions(local, tmp_path):
+    found = local.portfolio("random(n=6)", 2, player=1)
+    found.to_csv(tmp_path / "p.csv")
+    again = local.evaluate("random(n=6)", tmp_path / "p.csv")
+    assert (again.player, again.cost) == (1, pytest.approx(found.cost))

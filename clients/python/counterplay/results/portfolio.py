@@ -1,5 +1,6 @@
 """Portfolios and their costs, in the game's own payoff units."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -133,6 +134,12 @@ class Portfolio(StrategyResult):
 
     def _strategies(self) -> list[Strategy]:
         return [Strategy(index, self.player - 1, member) for index, member in enumerate(self.strategies, 1)]
+
+    def table(self) -> Iterator[Row]:
+        """With the player, whom the actions alone may not tell, so that the file can be evaluated again."""
+        rows = super().table()
+        yield (*next(rows), "player")
+        yield from ((*row, self.player) for row in rows)
 
     def curve_table(self) -> list[Row]:
         return [

@@ -36,6 +36,9 @@ class StrategyResult(Presentable):
         raise NotImplementedError
 
     def table(self) -> Iterator[Row]:
+        return self._probabilities()
+
+    def _probabilities(self) -> Iterator[Row]:
         yield self._owners, "action", "probability"
         for owner, seat, vector in self._strategies():
             for label, probability in zip(self.game.labels[seat], vector.tolist(), strict=True):
@@ -43,7 +46,9 @@ class StrategyResult(Presentable):
 
     def _shown(self) -> Iterator[Row]:
         if self.game.kind != "native":
-            yield from (row for row in self.table() if isinstance(row[-1], str) or row[-1] > _NEGLIGIBLE)
+            yield from (
+                row for row in self._probabilities() if isinstance(row[-1], str) or row[-1] > _NEGLIGIBLE
+            )
             return
         yield self._owners, "action", "probability"
         with contextlib.suppress(Error):  # without services to name the sets, the figures still print

@@ -26,6 +26,7 @@ class Strategies(NamedTuple):
     probabilities: Floats  # (k, actions)
     labels: list[str]  # of the actions, or empty
     player: int | None = None  # 1 or 2, if the file says
+    lists_every_action: bool = False  # a CSV may not, as its lines of probability 0 are easily deleted
     is_plain_table: bool = False  # whether a user wrote it, whose labels in a tree are free text
 
 
@@ -63,10 +64,21 @@ def _from_lines(rows: Iterable[Row]) -> Strategies:
     return Strategies(table, list(column_of))
 
 
+def _player_in(rows: list[Row], column: int) -> int:
+    players = {"".join(row.cells[column : column + 1]).strip() for row in rows if any(row.cells)}
+    if players not in ({"1"}, {"2"}):
+        raise InputError("the column 'player' must be 1 on every line, or 2 on every line")
+    return int(players.pop())
+
+
 def _from_result_table(rows: Iterator[Row]) -> Strategies | None:
     header = next(rows, Row(0, [])).cells
     if tuple(header[:3]) == headings.PORTFOLIO:
-        return _from_lines(rows)
+        lines = list(rows)
+        found = _from_lines(lines)
+        return (
+            found._replace(player=_player_in(lines, header.index("player"))) if "player" in header else found
+        )
     if result := headings.result_in(header):
         raise InputError(f"this is not a portfolio: it holds {result}")
     return None
@@ -83,7 +95,7 @@ def _from_result_json(data: bytes) -> Strategies | None:
     try:
         probabilities, player = np.array(document["strategies"], float), (1, 2).index(document["player"]) + 1
         labels = [str(label) for label in document["labels"]]  # none in a native game
-        return Strategies(probabilities.reshape(len(probabilities), len(labels) or -1), labels, player)
+        return Strategies(probabilities.reshape(len(probabilities), len(labels) or -1), labels, player, True)
     except (KeyError, TypeError, ValueError, OverflowError):
         raise InputError(
             'this result is not a portfolio, which has "strategies", "labels" and a "player" of 1 or 2'
@@ -150,14 +162,16 @@ def arranged(found: Strategies, game: Game, player: int) -> Floats | None:
         return found.probabilities
     column_of = {label: index for index, label in enumerate(wanted)}
     if len(set(given)) == len(given) and len(column_of) == len(wanted) and column_of.keys() >= set(given):
-        if found.player and len(given) < len(wanted):
+        if found.lists_every_action and len(given) < len(wanted):
             return None  # a whole result lists every action, so this one is from a smaller game
         table = np.zeros((len(found.probabilities), len(wanted)))
         table[:, [column_of[label] for label in given]] = found.probabilities
         return table
     is_matrix = game.has(View.MATRIX)
     # Where either side has no names of its own, there is only the order to go by.
-    unnamed_file = given == [str(index) for index in range(len(given))] and (is_matrix or not found.player)
+    unnamed_file = given == [str(index) for index in range(len(given))] and (
+        is_matrix or not found.lists_every_action
+    )
     unnamed_game = not game.matrix.labels[player - 1] if is_matrix else found.is_plain_table
     return found.probabilities if (unnamed_file or unnamed_game) and len(given) == len(wanted) else None
 
