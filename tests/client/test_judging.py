@@ -124,7 +124,9 @@ def test_a_finished_run_is_judged_further_and_its_curve_never_rises(client, tmp_
     assert figures[-1] == after.exploitability.value > 0
     assert job.resume(judge_steps=20_000).result().curve == after.curve
     after.save(tmp_path / "run")
-    assert counterplay.load(tmp_path / "run").message == after.message
+    saved, kept = counterplay.load(tmp_path / "run").exploitability, after.exploitability
+    assert saved.seat_values == kept.seat_values
+    assert np.array_equal(saved.responder.predictor.weights["w1"], kept.responder.predictor.weights["w1"])
     for options, cause in (({"judge_steps": 2000}, "has reached"), ({"judge": "stern"}, "unknown judge")):
         with pytest.raises(counterplay.InvalidInput, match=cause):
             job.resume(**options)

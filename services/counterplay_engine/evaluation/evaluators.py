@@ -23,7 +23,7 @@ from counterplay_engine.named_arrays import Arrays, nest, unnest
 from counterplay_engine.policies.base import Policy
 
 # A judge takes one step for this many of training: in each round, and at the end if it is the standard one.
-_TRAINING_PER_ROUND_STEP, _TRAINING_PER_FINAL_STEP = 16, 10
+_TRAINING_PER_ROUND_STEP, _TRAINING_PER_FINAL_STEP = 24, 12
 _FEWEST_ROUND_STEPS, _FEWEST_FINAL_STEPS = 500, 5000
 
 
