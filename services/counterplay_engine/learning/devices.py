@@ -14,8 +14,9 @@ from counterplay_engine.games.simulators.encoding import Reads
 if TYPE_CHECKING:
     import torch
 
-# The fewest steps of self-play for which a GPU repays its start. `python -m benchmarks.gpu` measures both sides.
-_FEWEST_STEPS = 5_000_000
+# On an H100, this much self-play in a native simulator saves a minute or more, which leaves a margin for the
+# GPU's start and for the parts of a run that it does not speed up. `python -m benchmarks.gpu` times both sides.
+_FEWEST_STEPS = 10_000_000
 _SETTING_THREADS = threading.Lock()
 _gpus_in_use: set[int] = set()
 _worker_number: Callable[[], int] | None = None
@@ -102,11 +103,16 @@ def _reason_against_gpu(game: Game, self_play_steps: float) -> str:
     import torch
 
     if not self_play_steps:
-        return "a GPU is faster only at self-play"
+        return "a GPU is known to be faster only at self-play"
     if self_play_steps < _FEWEST_STEPS:
         return f"a GPU pays from {_FEWEST_STEPS:,} steps"
-    if Reads.STATES in game.simulator(torch.device("cpu")).gives:
+    simulator = game.simulator(torch.device("cpu"))
+    if Reads.STATES in simulator.gives:
         return "this game's states are on the CPU"
+    if (
+        simulator.table is not None
+    ):  # there the CPU learns from each information set once, however often it is met
+        return "a GPU gains little in a compiled tree"
     return ""
 
 

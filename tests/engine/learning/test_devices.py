@@ -66,12 +66,12 @@ def two_gpus(monkeypatch):
     return errors
 
 
-def test_auto_takes_a_gpu_only_for_long_self_play_in_tensors(two_gpus):
+def test_auto_takes_a_gpu_only_for_long_self_play_in_a_native_simulator(two_gpus):
     native, on_the_host = load("phantom_ttt"), uncompiled("tic_tac_toe")
-    cases = [(native, LONG), (native, 0), (native, 1000), (on_the_host, LONG)]
+    cases = [(native, LONG), (native, 0), (native, 1000), (on_the_host, LONG), (load("kuhn_poker"), LONG)]
     placements = [place_run("auto", game, steps) for game, steps in cases]
-    assert [placement.device.type for placement in placements] == ["cuda", "cpu", "cpu", "cpu"]
-    assert len({placement.reason for placement in placements} - {""}) == 4
+    assert [placement.device.type for placement in placements] == ["cuda"] + ["cpu"] * 4
+    assert len({placement.reason for placement in placements} - {""}) == 5
     assert place_run("cuda:1", native, 0) == (torch.device("cuda:1"), "")
     assert place_run("cpu", native, LONG) == (CPU, "")
 
