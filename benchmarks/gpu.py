@@ -24,6 +24,7 @@ import torch
 
 from counterplay_engine.clock import Clock
 from counterplay_engine.equilibria.response import exploitability
+from counterplay_engine.errors import InputError
 from counterplay_engine.evaluation.judges import STANDARD, Judge
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.native.open_goofspiel.response import best_response
@@ -33,7 +34,7 @@ from counterplay_engine.games.native.phantom.rules import tic_tac_toe
 from counterplay_engine.games.sources import named
 from counterplay_engine.learning.batches import Batch
 from counterplay_engine.learning.config import PpoConfig, SelfPlayConfig
-from counterplay_engine.learning.devices import choose_device, one_thread
+from counterplay_engine.learning.devices import check_device, choose_device, one_thread
 from counterplay_engine.learning.ppo import Learner
 from counterplay_engine.learning.rollouts import generator_from
 from counterplay_engine.learning.self_play import SelfPlay
@@ -226,7 +227,11 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}")
-    device = choose_device(given.device)
+    try:
+        check_device(given.device)
+        device = choose_device(given.device)
+    except InputError as error:
+        parser.error(str(error))
     print(
         torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU", "and torch", torch.__version__
     )
