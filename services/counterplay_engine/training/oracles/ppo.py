@@ -248,8 +248,8 @@ class PpoOracle(LearningOracle[NetworkPolicy]):
 
     def measure(self, rng: np.random.Generator, final: bool) -> Measurement:
         since, self._measured_at = self.steps - self._measured_at, self.steps
-        # The first round trains nothing, and its point should come soon in any game.
-        steps = self.steps if final else since or int(self._phase_steps / slowdown(self.simulator))
+        # The first round trains nothing. It counts as two phases, or as less where its point would come late.
+        steps = self.steps if final else since or int(2 * self._phase_steps / slowdown(self.simulator))
         return self.evaluator.measure(self.opponents, steps, final, rng)
 
     def judge_further(self, earlier: Measurement, rng: np.random.Generator) -> Measurement | None:
