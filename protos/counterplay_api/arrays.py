@@ -18,9 +18,9 @@ _NAMES = {np.dtype(name): name for name in _DTYPES}
 
 def put(message: Array, array: NDArray[Any]) -> None:
     """Fill a message in place, which spares a large array the copy that assigning a message makes."""
-    message.dtype = _NAMES[array.dtype]
+    message.dtype = name = _NAMES[array.dtype]
     message.shape.extend(array.shape)
-    message.chunks.append(array.astype(_DTYPES[message.dtype], copy=False).tobytes())
+    message.chunks.append(array.astype(_DTYPES[name], copy=False).tobytes())
 
 
 def put_pair(message: Pair, arrays: tuple[NDArray[Any], NDArray[Any]]) -> None:
@@ -30,7 +30,8 @@ def put_pair(message: Pair, arrays: tuple[NDArray[Any], NDArray[Any]]) -> None:
 
 def get(message: Array) -> NDArray[Any]:
     """A read-only array."""
-    data, dtype, shape = b"".join(message.chunks), _DTYPES.get(message.dtype), tuple(message.shape)
+    # Slicing a repeated field is several times quicker than iterating over it.
+    data, dtype, shape = b"".join(message.chunks[:]), _DTYPES.get(message.dtype), tuple(message.shape[:])
     if (
         dtype is None
         or len(shape) > _MAX_DIMENSIONS

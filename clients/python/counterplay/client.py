@@ -140,8 +140,9 @@ class Client:
         self._transport, self._embedded = transport, embedded
 
     def _submit(self, service: str, method: str, request: Any, wait: bool, game: Game | None = None) -> Any:
-        request.submission.request_id = request.submission.request_id or uuid.uuid4().hex
-        request.submission.background = not wait
+        if not (wait and self._embedded):  # an embedded call that waits makes no job, and is never retried
+            request.submission.request_id = request.submission.request_id or uuid.uuid4().hex
+            request.submission.background = not wait
         outcome = self._transport.call(service, method, request, streamed=method in _STREAMED)
         if outcome.HasField("result"):
             result = outcome.result
@@ -175,6 +176,8 @@ class Client:
 
     def _laid_out(self, source: Source, options: dict[str, Any]) -> Source:
         """Take the layout out of a call's options and, if it states anything, load the game with it."""
+        if not options:
+            return source
         layout = {name: options.pop(name, None) for name in api_options.of(games_pb2.TableLayout)}
         return source if all(value is None for value in layout.values()) else self.game(source, **layout)
 
@@ -203,12 +206,14 @@ class Client:
         For a table in a file or a DataFrame, `header` and `labels` say whether its first row and column are
         names. `payoff` is the heading or number of a long form's payoff column, or "all" for a matrix.
         """
+        is_stated = not (header is None and labels is None and payoff is None)
+        if isinstance(source, Game) and source.transport is self._transport and not is_stated:
+            return source
         request, moves = games_pb2.LoadGameRequest(), None
         fill(
             request.layout,
             {"header": header, "labels": labels, "payoff": None if payoff is None else str(payoff)},
         )
-        is_stated = bool(request.layout.ListFields())
         if isinstance(source, Presentable) or sources.is_saved_result(source):
             raise InvalidInput(
                 "this is a result, not a game; its game is `result.game`, and `counterplay.load` opens a saved one"
@@ -218,7 +223,7 @@ class Client:
                 "header, labels and payoff describe a table, but this game is loaded; drop them"
             )
         if isinstance(source, Game):
-            if source.transport is self._transport or source.message.ref.HasField("matrix"):
+            if source.message.ref.HasField("matrix"):
                 return source
             if source.rules is not None:
                 return self.game(source.rules)
@@ -308,9 +313,8 @@ class Client:
         loaded = self.game(self._laid_out(game, options))
         request, members = fill(solver_pb2.MeasureRequest(), options), _for_game(loaded, members)
         self._set_game(request, loaded)
-        referred: list[
-            Vector
-        ] = []  # embedded services read them where they lie, so they must outlive the call
+        # Embedded services read these where they lie, so they must outlive the call.
+        referred: list[Vector] = []
 
         def refer(vector: Vector) -> str:
             referred.append(vector)

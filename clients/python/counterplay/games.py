@@ -53,7 +53,7 @@ class Game:
     @property
     def actions(self) -> tuple[int, ...]:
         """The length of each player's policy vector."""
-        return tuple(self.message.actions)
+        return tuple(self.message.actions[:])
 
     @property
     def details(self) -> GameDetails:

@@ -1,6 +1,5 @@
 """Reading a stored game, which `Game.to_arrays` wrote."""
 
-from counterplay_engine.games import native
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.large import LargeGame
 from counterplay_engine.games.matrix import MatrixGame
@@ -14,5 +13,7 @@ def from_arrays(arrays: Arrays) -> Game:
     if "infosets" in arrays:
         return TreeGame.from_arrays(arrays)
     if "native" in arrays:
+        from counterplay_engine.games import native  # only here, as most commands need none of its modules
+
         return native.from_arrays(arrays)
     return LargeGame.from_arrays(arrays)

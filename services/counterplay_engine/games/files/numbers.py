@@ -22,6 +22,8 @@ _PATTERNS = {
     )
     for mark, group in {".": ",", ",": "."}.items()
 }
+# Most cells look like this, and are finite for sure.
+_USUAL = re.compile(r"-?\d{1,99}(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
 # A row that NumPy can convert at once.
 _PLAIN = {mark: re.compile(rf"[0-9eE+\- {SEPARATOR}\{mark}]*") for mark in ".,"}
 
@@ -39,18 +41,21 @@ def parse(cell: str, mark: str = ".") -> float:
 
 
 def is_number(cell: str) -> bool:
+    if _USUAL.fullmatch(cell):
+        return True
     return not (math.isnan(parse(cell, ".")) and math.isnan(parse(cell, ",")))
 
 
 def is_name(cell: str) -> bool:
-    return cell.strip().lower() not in MISSING and not is_number(cell)
+    return not is_number(cell) and cell.strip().lower() not in MISSING
 
 
 def last_digit(values: Floats) -> float:
     """The unit to which these finite numbers were rounded, such as 1 or 0.01, or 0 if they were not."""
+    fractions = values % 1
     for decimals in range(_MOST_DECIMALS + 1):
-        fractions = values % 1 * 10**decimals
-        if (np.abs(fractions - fractions.round()) < 1e-6).all():
+        shifted = fractions * 10**decimals
+        if (np.abs(shifted - shifted.round()) < 1e-6).all():
             return 10.0**-decimals
     return 0.0
 

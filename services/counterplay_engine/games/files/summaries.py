@@ -30,11 +30,10 @@ def is_named(label: str) -> bool:
 
 def _statistics(others: Floats, extremes: bool) -> dict[str, list[Floats]]:
     """Each way to sum up the rows of `others`. A chart's missing diagonal is skipped, or counted as a draw."""
-    drawn = np.where(np.isnan(others), np.nanmean(others), others)
-    found = {
-        "mean": [np.nanmean(others, axis=1), drawn.mean(axis=1)],
-        "sum": [np.nansum(others, axis=1), drawn.sum(axis=1)],
-    }
+    missing = np.isnan(others)
+    counts, sums = (~missing).sum(axis=1), np.where(missing, 0.0, others).sum(axis=1)
+    drawn = np.where(missing, sums.sum() / counts.sum(), others)
+    found = {"mean": [sums / counts, drawn.mean(axis=1)], "sum": [sums, drawn.sum(axis=1)]}
     if len(others) == others.shape[1]:
         off_diagonal = drawn.sum(axis=1) - drawn.diagonal()
         found["mean"].append(off_diagonal / (len(others) - 1))
@@ -51,9 +50,9 @@ def _summed_up(column: Floats, others: Floats, extremes: bool = False) -> tuple[
     if min(others.shape) < 2:
         return "", 1.0
     unit = max(numbers.last_digit(column), 1e-12 * float(np.abs(column).max()))
-    spread = float(np.median(np.nanmax(others, axis=1) - np.nanmin(others, axis=1)))
     for name, candidates in _statistics(others, extremes).items():
-        if any((np.abs(column - candidate) <= 0.501 * unit).all() for candidate in candidates):
+        if (np.abs(column - np.array(candidates)).max(axis=1) <= 0.501 * unit).any():
+            spread = float(np.median(np.nanmax(others, axis=1) - np.nanmin(others, axis=1)))
             # Each different line is a new coincidence, unless the column is the same throughout.
             coincidences = len(np.unique(others, axis=0)) if np.ptp(column) else 1
             return name, (unit / (spread + unit)) ** coincidences

@@ -1,7 +1,6 @@
 """Games by name: a generator's or, failing that, OpenSpiel's."""
 
 from counterplay_engine.clock import Clock
-from counterplay_engine.games import native
 from counterplay_engine.games.game import Game
 from counterplay_engine.games.sources import generators
 from counterplay_engine.games.sources import spec as specs
@@ -15,7 +14,7 @@ def load(spec: str, clock: Clock) -> Game:
     spec = specs.tidy(spec)
     if _is_generated(spec):
         return generators.generate(spec)
-    from counterplay_engine.games import openspiel_rules
+    from counterplay_engine.games import native, openspiel_rules
     from counterplay_engine.games.sources import openspiel
 
     rules = openspiel_rules.load(spec)
@@ -30,7 +29,7 @@ def cache_key(spec: str) -> str | None:
     spec = specs.tidy(spec)
     if _is_generated(spec):
         return None
-    from counterplay_engine.games import openspiel_rules
+    from counterplay_engine.games import native, openspiel_rules
 
     key = f"{spec} in OpenSpiel {openspiel_rules.VERSION}"
     # Earlier versions stored these games under the plain key, with no sequence form.
