@@ -1,23 +1,19 @@
 """The client, whose methods are the same embedded and remote."""
 
 import contextlib
-import json
 import os
 import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, overload
 
-import numpy as np
-
-from counterplay import sources
+from counterplay import arguments, sources
 from counterplay.games import Game
 from counterplay.jobs import Job
 from counterplay.policies import encoding as policies
-from counterplay.policies import files as policy_files
 from counterplay.policies.batched import BatchedPolicy
 from counterplay.policies.networks import Mixture
 from counterplay.presentation.output import Presentable
-from counterplay.results.decoding import decode, load
+from counterplay.results.decoding import decode
 from counterplay.results.equilibrium import Equilibrium
 from counterplay.results.exploitability import Exploitability, as_number
 from counterplay.results.population import Population
@@ -34,99 +30,7 @@ from counterplay_api.vectors import Vector
 
 # A 2-D array or a pair of them, a DataFrame, a file's path, a game string, an OpenSpiel game, or a Game.
 Source = Any
-_TAKE_POLICIES = ("search", "population", "population_mixtures")
 _STREAMED = ("LoadGame", "Measure", "Evaluate", "Construct", "Train")
-
-
-def _is_openspiel(source: Source) -> bool:
-    return hasattr(source, "new_initial_state")
-
-
-def _is_array(source: Source) -> bool:
-    is_other = isinstance(source, str | os.PathLike | Game | Presentable)
-    return not (is_other or _is_openspiel(source) or sources.is_frame(source))
-
-
-def _opened(value: Any) -> Any:
-    """The result in a saved file, or any other value as it is."""
-    return load(os.path.expanduser(value)) if sources.is_saved_result(value) else value
-
-
-def _played_by(game: Game, policy: Any) -> Any:
-    """The policy of a result or in a file, or any other policy as it is."""
-    if sources.is_path(policy):
-        return policy_files.read(game, policy)
-    if isinstance(policy, Population) and policy.policy is None:
-        return policy.to_openspiel()  # a mixture of networks, which the services check against the game
-    if isinstance(policy, Equilibrium | Population):
-        if not policy.game.is_like(game):
-            raise InvalidInput(
-                f"this result is from {policy.game.name}, which is not the {game.name} given here"
-            )
-        return policy.strategies if isinstance(policy, Equilibrium) else policy.policy
-    if isinstance(policy, Presentable):
-        raise InvalidInput(
-            f"this result's kind is {type(policy).__name__}, which has no policy for both seats; give an "
-            "Equilibrium or a Population"
-        )
-    return policy
-
-
-def _for_game(game: Game, members: Any, same_payoffs: bool = False) -> Any:
-    """The members, which may be in a saved file. A Population must be one whose policies fit the game."""
-    members = _opened(members)
-    if not isinstance(members, Population):
-        return members
-    own = members.game
-    if same_payoffs and own.kind == game.kind == "matrix":  # its payoff table will stand for the game
-        fits = np.array_equal(own.payoffs, game.payoffs)
-    elif same_payoffs:
-        fits = own.name == game.name
-    else:  # networks play any game with their observations, which the services check
-        fits = bool(members.networks) or own.is_like(game)
-    if not fits:
-        raise InvalidInput(
-            f"the population was trained in {own.name}, which is not the {game.name} given here"
-        )
-    return members
-
-
-def _weights(mixture: Mixture, options: Mapping[str, Any]) -> list[Any]:
-    if options.get("mixtures") is not None:
-        raise InvalidInput(
-            "this policy is a mixture with weights of its own; drop `mixtures`, or give its networks to "
-            "`population_exploitability`"
-        )
-    if set(mixture.weights) != {0, 1}:
-        raise InvalidInput(
-            f"exploitability needs both seats, but this policy plays only {list(mixture.weights)}"
-        )
-    return [mixture.weights[0], mixture.weights[1]]
-
-
-def _put_population(request: portfolios_pb2.ConstructRequest, game: Game, population: Any) -> None:
-    """Send each form of it that there is. The services choose between its policies and its payoff table."""
-    population = _for_game(game, population, same_payoffs=game.kind != "tree")
-    # A native game's policies are large, so they go only to a method that is known to read them.
-    if game.kind == "tree" or (game.kind == "native" and request.options.method in _TAKE_POLICIES):
-        seat = 0 if request.options.player == 1 else 1
-        arrays.put(request.population, policies.vectors(game, population, seat, "the population"))
-    elif not isinstance(population, Population):
-        raise InvalidInput(f"in {game.name}, only a trained Population can be compressed")
-    # A population from a tree with other payoffs still has policies for this one, but its table does not hold.
-    if isinstance(population, Population) and (game.kind != "tree" or population.game.name == game.name):
-        arrays.put(request.population_payoffs, population.payoffs)
-        request.empirical = population.table_episodes > 0
-
-
-def _put_portfolio(request: portfolios_pb2.EvaluateRequest, game: Game, portfolio: Portfolio) -> None:
-    """One from another game, or for the other player, travels with its labels, by which it is matched."""
-    if not request.HasField("player"):
-        request.player = portfolio.player
-    if request.player == portfolio.player and portfolio.game.is_like(game):
-        arrays.put(request.strategies, portfolio.strategies)
-    else:
-        sources.put_text(request.file, "portfolio.json", json.dumps(portfolio.to_dict()))
 
 
 class Client:
@@ -165,7 +69,7 @@ class Client:
 
     def _set_game(self, request: Any, source: Source, inline: bool = True) -> Game | None:
         """Name the game in a request. A table that can travel with it needs no call of its own."""
-        if inline and _is_array(source):
+        if inline and arguments.is_array(source):
             source = sources.numbers(source, "the payoff table")
             if source.ndim == 2 and source.nbytes <= self._transport.max_inline_bytes:
                 sources.put_matrix(request.game.matrix, source)
@@ -218,7 +122,7 @@ class Client:
             raise InvalidInput(
                 "this is a result, not a game; its game is `result.game`, and `counterplay.load` opens a saved one"
             )
-        if is_stated and (isinstance(source, Game) or _is_openspiel(source)):
+        if is_stated and (isinstance(source, Game) or arguments.is_openspiel(source)):
             raise InvalidInput(
                 "header, labels and payoff describe a table, but this game is loaded; drop them"
             )
@@ -228,13 +132,13 @@ class Client:
             if source.rules is not None:
                 return self.game(source.rules)
             self._put_again(request, source)
-        elif _is_openspiel(source):
+        elif arguments.is_openspiel(source):
             from counterplay import openspiel_games
 
             moves = openspiel_games.put(request, source, self._embedded)
         elif sources.is_frame(source):
             sources.put_frame(request.frame, source, request.layout)
-        elif _is_array(source):
+        elif arguments.is_array(source):
             sources.put_matrix(request.matrix, source)
         elif sources.is_path(source):
             sources.put_file(request.file, source)
@@ -274,10 +178,10 @@ class Client:
         In a large game it is an estimate. The number's `details` say how it was found.
         """
         game = self.game(self._laid_out(game, options))
-        policy = _played_by(game, _opened(policy))
+        policy = arguments.played_by(game, arguments.opened(policy))
         members, mixture = [policy], getattr(policy, "mixture", None)
         if isinstance(mixture, Mixture):
-            members, options["mixtures"] = list(mixture.networks), _weights(mixture, options)
+            members, options["mixtures"] = list(mixture.networks), arguments.mixture_weights(mixture, options)
         elif isinstance(policy, BatchedPolicy) or policies.needs_judge(game, policy):
             return as_number(self._measure_here(game, policy, wait, options))
         measured = self.population_exploitability(game, members, wait=wait, **options)
@@ -311,7 +215,7 @@ class Client:
         With `mixtures`, one for each seat, it is the exploitability of those.
         """
         loaded = self.game(self._laid_out(game, options))
-        request, members = fill(solver_pb2.MeasureRequest(), options), _for_game(loaded, members)
+        request, members = fill(solver_pb2.MeasureRequest(), options), arguments.for_game(loaded, members)
         self._set_game(request, loaded)
         # Embedded services read these where they lie, so they must outlive the call.
         referred: list[Vector] = []
@@ -343,7 +247,7 @@ class Client:
 
         In a tree, `population` is one to compress. A Population also serves as `game`.
         """
-        game = _opened(self._laid_out(game, options))
+        game = arguments.opened(self._laid_out(game, options))
         request = portfolios_pb2.ConstructRequest()
         fill(request.options, {"k": k, **options})
         if isinstance(game, Population):
@@ -353,7 +257,7 @@ class Client:
         if population is None:
             return self._submit("portfolios", "Construct", request, wait, self._set_game(request, game, wait))
         game = self.game(game)
-        _put_population(request, game, population)
+        arguments.put_population(request, game, population)
         self._set_game(request, game)
         # The result's game may be the population's payoff table, so it is not passed on.
         return self._submit("portfolios", "Construct", request, wait)
@@ -368,11 +272,11 @@ class Client:
     ) -> Job[Evaluation]: ...
     def evaluate(self, game: Source, strategies: Any, *, wait: bool = True, **options: Any) -> Any:
         """The cost of a portfolio, given as a k × n array, a file or a Portfolio. Options: utility, player."""
-        game, strategies = self._laid_out(game, options), _opened(strategies)
+        game, strategies = self._laid_out(game, options), arguments.opened(strategies)
         request = fill(portfolios_pb2.EvaluateRequest(), options)
         if isinstance(strategies, Portfolio):
             game = self.game(game)
-            _put_portfolio(request, game, strategies)
+            arguments.put_portfolio(request, game, strategies)
         elif isinstance(strategies, Presentable):
             kind = type(strategies).__name__
             raise InvalidInput(
@@ -412,7 +316,7 @@ class Client:
             fill(request.portfolio, portfolio if isinstance(portfolio, Mapping) else {"k": portfolio})
         loaded = self.game(game)
         self._set_game(request, loaded)
-        initial = _for_game(loaded, initial)
+        initial = arguments.for_game(loaded, initial)
         if initial is None or isinstance(initial, str):
             fill(request, {"initial": initial})
         else:
